@@ -1,0 +1,1 @@
+"""A bundle: a scheme and, optionally, a corpus, indexed for one model."""

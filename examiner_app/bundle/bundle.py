@@ -1,0 +1,70 @@
+"""Open a bundle: the user's own, or the starter that the shipped weights alone provide."""
+
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from examiner_app.bundle.corpus import Corpus
+from examiner_app.bundle.places import Places
+from examiner_app.bundle.schemes import load_scheme, load_starter_scheme, starter_scheme
+from examiner_app.domain.scheme import Scheme
+from examiner_app.encoders.labels import Usage
+from examiner_app.encoders.model import Model
+from examiner_app.encoders.words import COSINE_SCALE, label_prior
+from examiner_app.indexes.vectors import VectorIndex
+from examiner_app.store.columns import Columns
+from examiner_app.store.folder import open_sealed
+from examiner_app.store.quantised import Quantised
+
+SEARCH_BREADTH = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Bundle:
+    model: Model
+    scheme: Scheme
+    usage: Usage
+    labels: VectorIndex
+    """A label's score is its product with a patent's unit vector, plus its prior."""
+    name: str
+    """Differs for every build."""
+    reload_scheme: Callable[[], Scheme]
+    """Can be sent to another process, which a mapped scheme cannot."""
+    places: Places | None = None
+    corpus: Corpus | None = None
+
+    @classmethod
+    def open(cls, path: Path) -> "Bundle":
+        sealed = open_sealed(path, "bundle")
+        return cls.load(Columns(sealed.content), sealed.facts)
+
+    @classmethod
+    def load(cls, folder: Columns, facts: Mapping[str, Any]) -> "Bundle":
+        reload = partial(load_scheme, folder / "scheme", facts)
+        scheme, usage = reload(), folder.array("usage")
+        labels = label_index(scheme, Quantised.load(folder / "labels"), usage)
+        with ThreadPoolExecutor() as pool:
+            graph = pool.submit(labels.load_graph, folder.path / "labels.hnsw", SEARCH_BREADTH)
+            model = Model.load(facts["model"], folder / "model")
+            places = Places.load(folder / "places") if scheme.official else None
+            corpus = Corpus.load(folder / "corpus") if (folder / "corpus").exists() else None
+            graph.result()
+        return cls(model, scheme, usage, labels, folder.path.name, reload, places, corpus)
+
+    @classmethod
+    def starter(cls, model: Model) -> "Bundle":
+        """Nothing is written: at this size an exact search is ready sooner than a graph."""
+        learned, scheme = model.labels, starter_scheme(model.labels)
+        usage = learned.usage[: len(scheme)]
+        labels = label_index(scheme, learned.vectors.normalised(), usage)
+        return cls(model, scheme, usage, labels, model.name, partial(load_starter_scheme, model.folder))
+
+
+def label_index(scheme: Scheme, vectors: Quantised, usage: Usage) -> VectorIndex:
+    scaled = Quantised(vectors.codes, vectors.scales * np.float32(COSINE_SCALE), vectors.bits)
+    return VectorIndex(scaled, label_prior(usage["given"]), np.flatnonzero(scheme.assignable))

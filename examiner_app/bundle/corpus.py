@@ -1,0 +1,156 @@
+"""Labelled patents, indexed so that a new patent can find its neighbours."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from examiner_app.domain.arrays import Floats, Ints, row_of, table_of
+from examiner_app.domain.patent import Patent
+from examiner_app.domain.placement import SymbolPlacer
+from examiner_app.domain.progress import Progress, silent
+from examiner_app.domain.ranking import SimilarPatent
+from examiner_app.domain.scheme import Scheme
+from examiner_app.domain.trust import ages_of, trust_in
+from examiner_app.encoders.lexicon import Words
+from examiner_app.encoders.model import Model
+from examiner_app.encoders.words import text_bags
+from examiner_app.indexes.text import TextIndex
+from examiner_app.indexes.vectors import VectorIndex
+from examiner_app.store.columns import Columns
+from examiner_app.store.quantised import Quantised
+
+TEXT = "text"
+SEARCH_BREADTH = 128
+_BATCH = 2048
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    ids: Sequence[str]
+    titles: Sequence[str]
+    keys: Ints
+    """For each patent, hashes of its id and of its text."""
+    labels: sparse.csr_array
+    trust: Floats
+    texts: TextIndex
+    vectors: Quantised
+    """By the words model."""
+    graph: VectorIndex | None
+    private: bool = False
+    """Made of the examiner's own decisions."""
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def holders(self) -> sparse.csr_array:
+        """Nodes by patents."""
+        return self.labels.T.tocsr()
+
+    def cite(self, row: int, similarity: float, scheme: Scheme) -> SimilarPatent:
+        symbols = tuple(scheme.symbols[node] for node in row_of(self.labels, row))
+        return SimilarPatent(self.ids[row], self.titles[row], min(similarity, 1.0), symbols, self.private)
+
+    def others(self, rows: Ints, patent: Patent) -> Ints:
+        """Positions in rows of all but the patent itself: it is no evidence for its own labels."""
+        return np.flatnonzero((self.keys[rows] != patent.keys).all(axis=1))
+
+    @classmethod
+    def load(cls, folder: Columns) -> "Corpus":
+        graph = None
+        if (folder / "graph").exists():
+            graph = VectorIndex(Quantised.load(folder / "graph"))
+            graph.load_graph(folder.path / "graph.hnsw", SEARCH_BREADTH)
+        return cls(
+            folder.texts("ids"),
+            folder.texts("titles"),
+            folder.array("keys"),
+            folder.table("labels"),
+            folder.array("trust"),
+            TextIndex.open(folder.path / "text"),
+            Quantised.load(folder / "vectors"),
+            graph,
+        )
+
+    def save(self, folder: Columns, progress: Progress) -> None:
+        """The text index is in the folder already."""
+        folder.put_texts("ids", self.ids)
+        folder.put_texts("titles", self.titles)
+        folder.put_table("labels", self.labels)
+        folder.put(keys=self.keys, trust=self.trust)
+        self.vectors.save(folder / "vectors")
+        if self.graph:
+            self.graph.vectors.save(folder / "graph")
+            self.graph.build_graph(folder.path / "graph.hnsw", "Linking the patents", progress)
+
+
+@dataclass
+class CorpusBuilder:
+    """Takes patents in batches, so that their text is never all in memory."""
+
+    model: Model
+    placer: SymbolPlacer
+    text_path: Path | None = None
+    unlabelled: int = 0
+    repeated: int = 0
+    _ids: list[str] = field(default_factory=list)
+    _titles: list[str] = field(default_factory=list)
+    _keys: dict[tuple[int, int], None] = field(default_factory=dict)
+    _nodes: list[list[int]] = field(default_factory=list)
+    _years: list[float] = field(default_factory=list)
+    _complete: list[bool] = field(default_factory=list)
+    _vectors: list[Quantised] = field(default_factory=list)
+    _graph: list[Quantised] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._texts = TextIndex.create([TEXT], self.text_path)
+
+    def add(self, patents: Iterable[Patent], progress: Progress = silent) -> None:
+        self._texts.add(self._encode(filter(self._admit, patents), progress))
+
+    def corpus(self, private: bool = False) -> Corpus | None:
+        if not self._ids:
+            return None
+        self._vectors = [Quantised.join(self._vectors)]
+        self._graph = [Quantised.join(self._graph)] if self._graph else []
+        return Corpus(
+            self._ids.copy(),
+            self._titles.copy(),
+            np.array(list(self._keys), np.int64),
+            table_of(self._nodes, len(self.placer.scheme)),
+            trust_in(ages_of(self._years), np.array(self._complete)),
+            self._texts,
+            self._vectors[0],
+            VectorIndex(self._graph[0]) if self._graph else None,
+            private,
+        )
+
+    def _admit(self, patent: Patent) -> bool:
+        if patent.keys in self._keys:
+            self.repeated += 1
+            return False
+        if not (nodes := self.placer.place(patent.cpc)):
+            self.unlabelled += 1
+            return False
+        self._keys[patent.keys] = None
+        self._ids.append(patent.id)
+        self._titles.append(patent.title)
+        self._nodes.append(nodes)
+        self._years.append(patent.year or np.nan)
+        self._complete.append(patent.first is not None)
+        return True
+
+    def _encode(self, patents: Iterator[Patent], progress: Progress) -> Iterator[tuple[int, dict[str, str]]]:
+        while batch := list(islice(patents, _BATCH)):
+            progress("Indexing the patents", len(self._ids), 0)
+            words = Words.of([patent.lead for patent in batch])
+            bags = text_bags(self.model.words.vocabulary, words)
+            self._vectors.append(Quantised.of(self.model.words.encode(bags), 8))
+            if self.model.graph:
+                self._graph.append(Quantised.of(self.model.graph.encode(bags), 8))
+            yield from enumerate(({TEXT: terms} for terms in words.terms()), len(self._ids) - len(batch))

@@ -1,0 +1,30 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+bundle_option = click.option("--bundle", type=FOLDER, help="Use this bundle, not your default.")
+fast_option = click.option("--fast", is_flag=True, help="Rank by the words view alone.")
+
+
+def format_option(*formats: str) -> Callable[[Command], Command]:
+    return click.option("--format", "form", type=click.Choice(formats), default=formats[0], show_default=True)
+
+
+class TakesCorpusFiles(click.Command):
+    """Lets `--corpus` take several files at once, as a shell pattern gives them."""
+
+    def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
+        spread: list[str] = []
+        for argument in arguments:
+            follows_a_corpus = spread[-2:-1] == ["--corpus"] or "".join(spread[-1:]).startswith("--corpus=")
+            is_file = argument == "-" or not argument.startswith("-")
+            spread += ["--corpus", argument] if follows_a_corpus and is_file else [argument]
+        return super().parse_args(context, spread)

@@ -1,0 +1,48 @@
+"""Tables on standard output, and progress on standard error."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from examiner_app.domain.progress import Progress
+
+
+def printable(text: str) -> str:
+    """One line, with nothing that a terminal would obey."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def print_table(rows: Sequence[Sequence[str]], last_is_text: bool = False) -> None:
+    """The first column is aligned left and the figures right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for first, *rest in rows:
+        figures = [cell.rjust(width) for cell, width in zip(rest, widths[1:], strict=True)]
+        if last_is_text:
+            figures[-1] = rest[-1]
+        print(printable("  ".join([first.ljust(widths[0]), *figures])).rstrip())
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """A bar for each step; in a log file, an update every half minute."""
+    from tqdm import tqdm
+
+    bars: list[Any] = []
+
+    def report(step: str, done: int, total: int) -> None:
+        if not bars or bars[0].desc != step:
+            close()
+            pause = 0.2 if sys.stderr.isatty() else 30
+            layout = None if total else "{desc}: {n:,} [{elapsed}]" if done else "{desc} [{elapsed}]"
+            bars.append(tqdm(desc=step, total=total, initial=done, unit="", mininterval=pause, maxinterval=pause, bar_format=layout))
+        bars[0].update(done - bars[0].n)
+
+    def close() -> None:
+        while bars:
+            bars.pop().close()
+
+    try:
+        yield report
+    finally:
+        close()

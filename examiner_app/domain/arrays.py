@@ -1,0 +1,39 @@
+"""Array types and the few operations on them that every layer needs."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
+
+
+def unit(vectors: Floats) -> Floats:
+    """Scale each row to length one; a zero row stays zero."""
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+    return vectors / np.maximum(lengths, 1e-12)[..., None]
+
+
+def best(scores: Floats, count: int) -> Ints:
+    """Positions of the highest scores, highest first."""
+    if len(scores) <= count:
+        return np.argsort(-scores, kind="stable")
+    top = np.sort(np.argpartition(-scores, count)[:count])
+    return top[np.argsort(-scores[top], kind="stable")]
+
+
+def table_of(rows: Sequence[Sequence[int]], width: int) -> sparse.csr_array:
+    """A sparse table with ones in the listed columns of each row."""
+    columns = np.fromiter(chain.from_iterable(rows), np.int32)
+    starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    return sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), (len(rows), width))
+
+
+def row_of(table: sparse.csr_array, row: int) -> Ints:
+    """The columns in use in one row."""
+    return np.asarray(table.indices[table.indptr[row] : table.indptr[row + 1]])

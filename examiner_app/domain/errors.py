@@ -1,0 +1,24 @@
+"""Failures whose message is written for the user."""
+
+
+class ExaminerError(Exception):
+    """A failure that the user can understand, and usually fix, from its message."""
+
+
+class InputError(ExaminerError):
+    """A file or value that cannot be read."""
+
+
+class BundleError(ExaminerError):
+    """A bundle or model that is missing, damaged, foreign or too new."""
+
+
+class Cancelled(ExaminerError):
+    """Raised from a progress callback to stop a job."""
+
+    def __init__(self) -> None:
+        super().__init__("Cancelled.")
+
+
+class StoreError(ExaminerError):
+    """A workspace that cannot be read or written."""

@@ -1,0 +1,106 @@
+"""Cut a patent into passages of about an abstract's length, the size the models learned on."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+
+from examiner_app.domain.arrays import Ints
+from examiner_app.domain.claims import claim_number, is_independent
+from examiner_app.domain.patent import Patent
+from examiner_app.domain.symbol import PRINTED_SYMBOL
+
+MAX_PASSAGE = 2600
+MIN_PARAGRAPH = 500
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\n(?=\s*\[\d{4}\])|(?<=\.)[ \t]*\n")
+_PARAGRAPH_NUMBER = re.compile(r"\s*\[(\d{4})\]")
+
+
+class Part(Enum):
+    SUMMARY = "title and abstract"
+    INDEPENDENT_CLAIM = "independent claim"
+    DEPENDENT_CLAIM = "dependent claim"
+    DESCRIPTION = "description"
+
+
+@dataclass(frozen=True)
+class Passage:
+    part: Part
+    name: str
+    spans: tuple[tuple[int, int], ...]
+    """Where it stands in `Patent.text`."""
+    text: str
+    """What the models read: the spans joined by line breaks, printed symbols blanked."""
+
+    def offsets(self, positions: Ints) -> Ints:
+        """Where positions in `text` stand in `Patent.text`."""
+        starts, ends = np.array(self.spans).T
+        limits = np.cumsum(ends - starts + 1)
+        span = np.searchsorted(limits, positions, side="right").clip(max=len(limits) - 1)
+        return np.asarray(np.minimum(positions + (ends + 1 - limits)[span], ends[span]))
+
+    def cut(self, length: int) -> "Passage":
+        stop = int(self.offsets(np.array(length)))
+        last = next(at for at, (start, end) in enumerate(self.spans) if start <= stop <= end)
+        spans = (*self.spans[:last], (self.spans[last][0], stop))
+        return Passage(self.part, self.name, spans, self.text[:length])
+
+
+def passages_of(patent: Patent) -> list[Passage]:
+    """Every word of title, abstract, claims and description is in exactly one passage."""
+    text, passages = patent.text, []
+
+    def add(part: Part, name: str, *spans: tuple[int, int]) -> None:
+        joined = "\n".join(text[start:end] for start, end in spans)
+        blanked = PRINTED_SYMBOL.sub(lambda found: " " * len(found[0]), joined)
+        passages.append(Passage(part, name, spans, blanked))
+
+    def locate(part: str, after: int) -> tuple[int, int]:
+        start = text.find(part, after)
+        start = start if start >= 0 else text.index(part)
+        return start, start + len(part)
+
+    title = [locate(patent.title, 0)] if patent.title else []
+    cursor = title[0][1] if title else 0
+    if patent.abstract:
+        opening, *rest = _pieces(text, *locate(patent.abstract, cursor))
+        add(Part.SUMMARY, "title and abstract" if title else "abstract", *title, opening)
+        for span in rest:
+            add(Part.SUMMARY, "abstract", span)
+    elif title:
+        add(Part.SUMMARY, "title", *title)
+    for position, claim in enumerate(patent.claims, 1):
+        start, cursor = locate(claim, cursor)
+        part = Part.INDEPENDENT_CLAIM if is_independent(claim) else Part.DEPENDENT_CLAIM
+        for span in _pieces(text, start, cursor):
+            add(part, f"claim {claim_number(claim, position)}", span)
+    if patent.description:
+        for position, paragraph in _paragraphs(text, *locate(patent.description, 0)):
+            printed = _PARAGRAPH_NUMBER.match(text, paragraph[0])
+            name = f"paragraph [{printed[1]}]" if printed else f"paragraph {position}"
+            for span in _pieces(text, *paragraph):
+                add(Part.DESCRIPTION, name, span)
+    return passages
+
+
+def _paragraphs(text: str, start: int, end: int) -> Iterator[tuple[int, tuple[int, int]]]:
+    """Short paragraphs join the next; each run keeps the position of its first."""
+    position = 1
+    for passed, gap in enumerate(_PARAGRAPH_BREAK.finditer(text, start, end), 1):
+        if gap.start() - start >= MIN_PARAGRAPH:
+            yield position, (start, gap.start())
+            start, position = gap.end(), passed + 1
+    if start < end:
+        yield position, (start, end)
+
+
+def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Split a long span after a sentence, else after a word, else anywhere."""
+    while end - start > MAX_PASSAGE:
+        window = start + MAX_PASSAGE // 3, start + MAX_PASSAGE * 2 // 3
+        cut = next((at for gap in (". ", " ", "\n") if (at := text.rfind(gap, *window)) > 0), window[1])
+        yield start, cut + 1
+        start = cut + 1
+    yield start, end

@@ -1,0 +1,79 @@
+"""A patent's text, and the symbols that an office gave it."""
+
+import hashlib
+import re
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from examiner_app.domain.errors import InputError
+
+MAX_CHARACTERS = 5_000_000
+_PUBLICATION = re.compile(r"([A-Z]{2,4}\d{5,})(?:[A-Z]\d?)?")
+
+
+@dataclass(frozen=True)
+class Patent:
+    id: str = ""
+    title: str = ""
+    abstract: str = ""
+    claims: tuple[str, ...] = ()
+    description: str = ""
+    cpc: tuple[str, ...] = ()
+    """The office's symbols: truth for training, never part of the model's input."""
+    first: str | None = None
+    inventive: tuple[str, ...] | None = None
+    year: int | None = None
+    source: str = field(default="", repr=False)
+    """The text as typed or pasted, where the parts above were cut from one."""
+    source_file: str = field(default="", compare=False)
+    position: int | None = field(default=None, compare=False)
+    """In its file, from 1."""
+
+    def __post_init__(self) -> None:
+        check_length(sum(map(len, (self.title, self.abstract, self.description, *self.claims))))
+
+    def with_parts_of(self, edited: "Patent") -> "Patent":
+        """This document with another text."""
+        parts = {name: getattr(edited, name) for name in ("title", "abstract", "claims", "description", "source")}
+        # Symbols that were read from the old text go with it.
+        return replace(self, **parts, cpc=edited.cpc or (() if self.source else self.cpc))
+
+    @property
+    def summary(self) -> str:
+        return f"{self.title}\n{self.abstract}".strip()
+
+    @property
+    def lead(self) -> str:
+        """The best short account of the invention that there is."""
+        return f"{self.title}\n{self.abstract or ' '.join(self.claims[:1]) or self.description[:2000]}"
+
+    @cached_property
+    def text(self) -> str:
+        """The whole document. Passages and explanations give offsets into this."""
+        parts = {
+            "Abstract": self.abstract,
+            "Claims": "\n".join(self.claims),
+            "Description": self.description,
+        }
+        headed = [f"{heading}\n{body}" for heading, body in parts.items() if body]
+        return self.source or "\n\n".join([self.title, *headed]).lstrip("\n")
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The same for the same text, whatever its spacing or letter case."""
+        parts = (self.title, self.abstract, *self.claims, self.description)
+        squeezed = "".join("".join(parts).lower().split())
+        return hashlib.sha256(squeezed.encode("utf-8", "replace")).hexdigest()[:32]
+
+    @cached_property
+    def keys(self) -> tuple[int, int]:
+        """Two patents are one if either number agrees: that of the id, or that of the text."""
+        number = _PUBLICATION.fullmatch("".join(filter(str.isalnum, self.id.upper())))
+        # File names and the like say nothing of identity.
+        by_id = hashlib.sha256(number[1].encode()).hexdigest() if number else self.fingerprint
+        return int(by_id[:15], 16), int(self.fingerprint[:15], 16)
+
+
+def check_length(characters: int) -> None:
+    if characters > MAX_CHARACTERS:
+        raise InputError(f"The text is longer than the limit of {MAX_CHARACTERS:,} characters.")

@@ -1,0 +1,18 @@
+"""How a slow job reports, and where it can be stopped."""
+
+from collections.abc import Callable, Iterator
+
+Progress = Callable[[str, int, int], None]
+"""Called with (step, done, total); total is 0 when unknown. It may raise `Cancelled`."""
+
+
+def silent(step: str, done: int, total: int) -> None:
+    """Report to nobody."""
+
+
+def chunks(total: int, size: int, step: str = "", progress: Progress = silent) -> Iterator[slice]:
+    """Cover range(total) in slices, reporting before each and after the last."""
+    for start in range(0, total, size):
+        progress(step, start, total)
+        yield slice(start, min(start + size, total))
+    progress(step, total, total)

@@ -1,0 +1,105 @@
+"""What the classifier is asked, and what it answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+
+from examiner_app.domain.passages import Passage
+from examiner_app.domain.scheme import Level
+from examiner_app.domain.symbol import spaced
+
+VIEWS = WORDS, BI_ENCODER, CROSS_ENCODER, NEIGHBOURS, TITLES, GRAPH = (
+    "words", "bi-encoder", "cross-encoder", "neighbours", "titles", "graph",
+)
+
+
+def percent(probability: float) -> str:
+    """Never 0% or 100%, which no model can know."""
+    return "<1%" if probability < 0.005 else f"{min(probability, 0.99):.0%}"
+
+
+class Role(Enum):
+    FIRST = "first"
+    INVENTIVE = "inventive"
+    ADDITIONAL = "additional"
+
+
+@dataclass(frozen=True)
+class Request:
+    top: int = 10
+    level: Level = Level.GROUP
+    within: str | None = None
+    without: tuple[str, ...] = ()
+    fast: bool = False
+    """Use the words view alone."""
+    deep: bool = True
+    """Let the transformers read too."""
+    only: frozenset[str] | None = None
+    """Rank just these groups."""
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    symbol: str
+    title: str
+    confidence: float
+    """The probability that an office gives this symbol; above group level, one beneath it."""
+    views: Mapping[str, float]
+    """The same probability by each view alone. A view that had no say is absent."""
+    passage: Passage | None = None
+    role: Role | None = None
+    """Its role in the proposed allocation, if it has one."""
+    yields_to: tuple[str, ...] = ()
+    """The other suggestions that take precedence over it."""
+
+
+@dataclass(frozen=True, slots=True)
+class SimilarPatent:
+    id: str
+    title: str
+    similarity: float
+    symbols: tuple[str, ...]
+    decided_here: bool
+
+
+@dataclass(frozen=True)
+class Ranking:
+    labels: tuple[Suggestion, ...] = ()
+    statement: str | None = None
+    """Why there are no labels."""
+    notes: tuple[str, ...] = ()
+    allocation: Mapping[str, Role] = field(default_factory=dict)
+    sure_place: Suggestion | None = None
+    """Where no group is sure: the narrowest place that very likely holds a right one."""
+    places: Mapping[str, float] = field(default_factory=dict)
+    """For the labels' ancestors: the probability of a right group at or beneath each."""
+    groups: Mapping[str, float] = field(default_factory=dict)
+    """The confidence of every group that was weighed, listed or not."""
+    similar: tuple[SimilarPatent, ...] = ()
+    read_closely: tuple[Passage, ...] = ()
+    """The passages that the transformers read."""
+
+    def find(self, symbol: str) -> tuple[int, Suggestion] | tuple[None, None]:
+        """A label's rank, from 1, and the label."""
+        ranked = enumerate(self.labels, 1)
+        return next(((rank, label) for rank, label in ranked if label.symbol == symbol), (None, None))
+
+    @property
+    def remarks(self) -> list[str]:
+        """Everything that is said in sentences."""
+        remarks = [self.statement] if self.statement else []
+        if place := self.sure_place:
+            remarks.append(f"No group is sure. Likely within {spaced(place.symbol)}, {percent(place.confidence)}: {place.title}")
+        return [*remarks, *self.notes]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    symbol: str
+    covers: str
+    """The official definition, one paragraph a line."""
+    excludes: str
+    precedents: tuple[SimilarPatent, ...] = ()
+    """The most similar patents that were given the symbol."""
+    siblings: Mapping[str, Suggestion] = field(default_factory=dict)
+    """The group and its siblings, weighed without the transformers."""

@@ -1,0 +1,128 @@
+"""A classification scheme: a forest of places, numbered in reading order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from examiner_app.domain.arrays import Flags, Ints
+from examiner_app.domain.errors import InputError
+from examiner_app.domain.symbol import parse_symbol
+
+NO_PARENT = -1
+SECTION, CLASS, SUBCLASS, MAIN_GROUP = range(4)
+
+
+class Level(Enum):
+    """How fine a ranking is."""
+
+    GROUP = "group"
+    MAIN_GROUP = "main-group"
+    SUBCLASS = "subclass"
+
+
+@dataclass(frozen=True, eq=False)
+class Scheme:
+    """A node is a place's position. Its descendants follow it without a gap."""
+
+    release: str
+    symbols: Sequence[str]
+    parents: Ints
+    titles: Sequence[str]
+    references: Sequence[str]
+    official: bool = True
+    """False when the titles are our own stand-ins for the scheme's wording."""
+
+    def __len__(self) -> int:
+        return len(self.parents)
+
+    @cached_property
+    def nodes(self) -> dict[str, int]:
+        return dict(zip(self.symbols, range(len(self)), strict=True))
+
+    def find(self, spelling: str) -> int:
+        symbol = parse_symbol(spelling)
+        if symbol not in self.nodes:
+            raise InputError(f"{symbol} is not in the scheme in use (release {self.release}).")
+        return self.nodes[symbol]
+
+    @cached_property
+    def depths(self) -> Ints:
+        depths = np.zeros(len(self), np.int8)
+        below, above = np.arange(len(self)), self.parents
+        while len(below := below[above != NO_PARENT]):
+            depths[below] += 1
+            above = self.parents[above[above != NO_PARENT]]
+        return depths
+
+    @cached_property
+    def generations(self) -> list[Ints]:
+        """The nodes at each depth, roots first."""
+        return [np.flatnonzero(self.depths == depth) for depth in range(self.depths.max() + 1)]
+
+    @cached_property
+    def assignable(self) -> Flags:
+        """Only groups can be given to a patent."""
+        return self.depths >= MAIN_GROUP
+
+    @cached_property
+    def ends(self) -> Ints:
+        """A node's subtree is range(node, ends[node])."""
+        ends = np.arange(1, len(self) + 1)
+        for generation in reversed(self.generations[1:]):
+            np.maximum.at(ends, self.parents[generation], ends[generation])
+        return ends
+
+    def subtree(self, node: int) -> slice:
+        return slice(node, int(self.ends[node]))
+
+    def children(self, node: int) -> list[int]:
+        """The children of a node; those of NO_PARENT are the roots."""
+        child, end = node + 1, len(self) if node == NO_PARENT else self.ends[node]
+        children = []
+        while child < end:
+            children.append(child)
+            child = int(self.ends[child])
+        return children
+
+    def ancestors(self, node: int) -> list[int]:
+        """From the root down to the node's parent."""
+        path = []
+        while (node := int(self.parents[node])) != NO_PARENT:
+            path.append(node)
+        return path[::-1]
+
+    def title_path(self, node: int, depth: int = 0) -> list[str]:
+        """The titles from a depth down to the node's own, which alone is often a fragment."""
+        return [self.titles[place] for place in (*self.ancestors(node)[depth:], node)]
+
+    def lift(self, nodes: Ints, depth: int) -> Ints:
+        """Each node's ancestor at a depth; a node at or above that depth stands for itself."""
+        generation = self.generations[depth]
+        above = generation[np.searchsorted(generation, nodes, side="right") - 1]
+        return np.where(self.depths[nodes] > depth, above, nodes)
+
+    def at_level(self, nodes: Ints, level: Level) -> Ints:
+        if level is Level.GROUP:
+            return nodes
+        return self.lift(nodes, MAIN_GROUP if level is Level.MAIN_GROUP else SUBCLASS)
+
+    def lineages(self, nodes: Ints, decay: float = 1.0) -> sparse.csr_array:
+        """A row per node: 1 at the node, decay at its parent, decay squared above, and so on."""
+        rows, columns, weights = [np.arange(len(nodes))], [nodes], [np.ones(len(nodes))]
+        while (rooted := self.parents[columns[-1]] != NO_PARENT).any():
+            rows.append(rows[-1][rooted])
+            columns.append(self.parents[columns[-1][rooted]])
+            weights.append(weights[-1][rooted] * decay)
+        places = np.concatenate(rows), np.concatenate(columns)
+        values = np.concatenate(weights, dtype=np.float32)
+        return sparse.csr_array((values, places), (len(nodes), len(self)))
+
+    def subtree_sums(self, values: Ints) -> Ints:
+        """For each node, the sum of a per-node value over its subtree."""
+        running = np.concatenate([[0], np.cumsum(values)])
+        sums: Ints = running[self.ends] - running[:-1]
+        return sums

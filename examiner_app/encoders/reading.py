@@ -1,0 +1,126 @@
+"""Read patents once for all views: choose passages, weigh them, and encode them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+
+from examiner_app.domain.arrays import Floats, Ints, unit
+from examiner_app.domain.passages import Part, Passage, passages_of
+from examiner_app.domain.patent import Patent
+from examiner_app.encoders.language import judge_language
+from examiner_app.encoders.lexicon import Words
+from examiner_app.encoders.model import Model
+from examiner_app.encoders.words import text_bags
+
+# A part's passages share its weight, so a long description cannot drown the claims.
+PART_WEIGHTS = {
+    Part.SUMMARY: 1.0,
+    Part.INDEPENDENT_CLAIM: 0.8,
+    Part.DEPENDENT_CLAIM: 0.4,
+    Part.DESCRIPTION: 0.8,
+}
+MIN_SUBJECT_WORDS = 2
+NOTHING = "Nothing to classify: the text names no technical subject."
+FOREIGN = "This language is not supported: the model reads English only."
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    patent: Patent
+    model: Model
+    passages: list[Passage]
+    """Those in English."""
+    weights: Floats
+    """Of each passage; they sum to one."""
+    passage_vectors: Floats
+    vector: Floats
+    subject_words: int
+    statement: str | None
+    """Why the patent cannot be classified."""
+    notes: tuple[str, ...]
+    _batch_bags: sparse.csr_array
+    _rows: Ints
+
+    @cached_property
+    def bags(self) -> sparse.csr_array:
+        return self._batch_bags[self._rows]
+
+    def support(self, labels: Floats) -> Floats:
+        """Labels by passages: how well they match, with a little more for the weightier parts."""
+        return labels @ self.passage_vectors.T + [PART_WEIGHTS[passage.part] for passage in self.passages]
+
+    @cached_property
+    def graph_vector(self) -> Floats:
+        assert self.model.graph
+        return unit(self.weights @ self.model.graph.encode(self.bags))
+
+    @cached_property
+    def tokens(self) -> sparse.csr_array:
+        """One row: the weight of each token in the whole patent."""
+        return sparse.csr_array(self.weights[None]) @ self.bags
+
+    @cached_property
+    def terms(self) -> dict[str, float]:
+        """Every stem, known to the model or not, by how much it says; the most telling first."""
+        vocabulary = self.model.words.vocabulary
+        words = Words.of([passage.text for passage in self.passages])
+        counts: dict[str, float] = defaultdict(float)
+        weights = words.opening_weights * self.weights[words.owners]
+        by_word = np.bincount(words.sequence, weights, len(words.distinct)) * words.meaningful
+        for stem, weight in zip(words.stems, by_word.tolist(), strict=True):
+            counts[stem] += weight
+        stems = [stem for stem, count in counts.items() if count]
+        rarity = vocabulary.rarity(np.array([vocabulary.stem_numbers.get(stem, -1) for stem in stems]))
+        telling = np.sqrt([counts[stem] for stem in stems]) * rarity
+        return {stems[at]: float(telling[at]) for at in np.argsort(-telling, kind="stable")}
+
+
+def read(patents: Sequence[Patent], model: Model) -> list[Reading]:
+    by_patent = [passages_of(patent) for patent in patents]
+    passages = [passage for group in by_patent for passage in group]
+    words = Words.of([passage.text for passage in passages])
+    bags = text_bags(model.words.vocabulary, words)
+    vectors = model.words.encode(bags)
+    subjects, foreign = judge_language(words, model.words.vocabulary)
+    readings = []
+    spans = pairwise(np.cumsum([0, *map(len, by_patent)]).tolist())
+    for patent, (start, end) in zip(patents, spans, strict=True):
+        rows = [row for row in range(start, end) if subjects[row] and not foreign[row]]
+        kept, strangers = [passages[row] for row in rows], sum(foreign[start:end])
+        weights = _weigh(kept, [subjects[row] for row in rows])
+        subject_words = sum(subjects[row] for row in rows)
+        statement = None if subject_words >= MIN_SUBJECT_WORDS else FOREIGN if strangers else NOTHING
+        notes = () if statement else _notes(patent, strangers, end - start)
+        vector = vectors[rows[0]] if len(rows) == 1 else unit(weights @ vectors[rows])
+        readings.append(
+            Reading(patent, model, kept, weights, vectors[rows], vector, subject_words, statement, notes, bags, np.array(rows, np.int64))
+        )
+    return readings
+
+
+def _weigh(passages: list[Passage], subject_words: list[int]) -> Floats:
+    """A passage of few words says little, also where it is all that its part has."""
+    sizes = Counter(passage.part for passage in passages)
+    weights = np.array(
+        [
+            PART_WEIGHTS[passage.part] / sizes[passage.part] * min(count / 20, 1) ** 0.5
+            for passage, count in zip(passages, subject_words, strict=True)
+        ],
+        np.float32,
+    )
+    return weights / weights.sum() if passages else weights
+
+
+def _notes(patent: Patent, foreign: int, passages: int) -> tuple[str, ...]:
+    notes = []
+    if foreign:
+        notes.append(f"{foreign} of {passages} passages are not in English and were left out.")
+    if not patent.abstract:
+        parts = {"title": patent.title, "claims": patent.claims, "description": patent.description}
+        notes.append(f"No abstract: ranked from the {' and '.join(name for name in parts if parts[name])}.")
+    return tuple(notes)

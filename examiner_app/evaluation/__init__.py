@@ -1,0 +1,1 @@
+"""Measure rankings against the symbols that offices gave."""

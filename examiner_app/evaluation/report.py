@@ -1,0 +1,83 @@
+"""Write an evaluation as one web page with its pictures."""
+
+from collections.abc import Mapping, Sequence
+from html import escape
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from examiner_app.domain.patent import Patent
+from examiner_app.domain.progress import Progress
+from examiner_app.evaluation import plots
+from examiner_app.evaluation.ablation import ablate
+from examiner_app.evaluation.measure import Evaluation
+from examiner_app.evaluation.metrics import Scores
+from examiner_app.evaluation.protocols import run_protocols
+from examiner_app.evaluation.tables import cells
+from examiner_app.ranking.engine import Engine
+
+_STYLE = """
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 72rem; margin: 2rem auto; padding: 0 1rem }
+table { border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular-nums }
+td, th { padding: .25rem .6rem; text-align: right; border-bottom: 1px solid #ddd }
+td:first-child, th:first-child { text-align: left }
+img { max-width: 100% }
+"""
+
+
+def write_report(folder: Path, engine: Engine, patents: Sequence[Patent], evaluation: Evaluation, progress: Progress) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+
+    def picture(name: str, figure: Figure | None) -> str:
+        if figure is None:
+            return "<p>There are too few patents to draw.</p>"
+        figure.savefig(folder / f"{name}.svg")
+        return f'<img src="{name}.svg" alt="Plot: {name}">'
+
+    bundle, views = engine.bundle, ablate(engine, patents, progress)
+    sections = {
+        "Overall": [
+            f"<p>Model {escape(bundle.model.name)}; release {escape(bundle.scheme.release)}, "
+            f"{bundle.scheme.assignable.sum():,} groups; {len(bundle.corpus or ()):,} patents in the corpus. "
+            "Every listed symbol is truth, gains are binary, and figures are means over patents.</p>",
+            _table("measure", {name: {"value": value} for name, value in evaluation.overall.items()}),
+        ],
+        "Each view alone, and left out": [
+            "<p>The ranker is not refitted. The cross-encoder reads the shortlist of all views, "
+            "so its figure alone owes something to them.</p>",
+            picture("views", plots.bars(views, "NDCG@10")),
+            _table("views", views),
+        ],
+        "By level": [_table("level", evaluation.by_level)],
+        "By section": [picture("sections", plots.bars(evaluation.by_section, "NDCG@10")), _table("section", evaluation.by_section)],
+        "By label frequency": [
+            picture("frequency", plots.bars(evaluation.by_frequency, "in the top ten")),
+            _table("training patents", evaluation.by_frequency),
+        ],
+        "Calibration of the top ten": [picture("calibration", plots.reliability_curves(evaluation.reliability))],
+        "The PARL paper's protocols": [
+            "<p>The data differ, so these figures do not rank the two systems: the paper trains a "
+            "model for each label set, on up to 1.6 million other patents with one or two labels each. "
+            "Here one model ranks within each set. The held-out groups are those of these patents "
+            "that no training patent has.</p>",
+            _table("protocol", run_protocols(engine, patents, evaluation, progress)),
+        ],
+        "Patents and labels (t-SNE)": [
+            f"<p>Dots are patents by the {'bi-encoder' if bundle.model.transformer else 'words view'}; "
+            "stars are subclasses.</p>",
+            picture("t-sne", plots.embedding_map(engine, patents)),
+        ],
+    }
+    body = "\n".join(f"<h2>{title}</h2>\n{''.join(parts)}" for title, parts in sections.items())
+    page, title = folder / "index.html", "Examiner evaluation"
+    head = f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style>'
+    page.write_text(f"{head}\n<h1>{title}</h1>\n{body}</html>\n", "utf-8")
+
+
+def _table(corner: str, rows: Mapping[str, Scores]) -> str:
+    header, *lines = cells(corner, rows)
+
+    def row(tag: str, texts: list[str]) -> str:
+        return f"<tr>{''.join(f'<{tag}>{escape(text)}</{tag}>' for text in texts)}</tr>"
+
+    return f"<table>{row('th', header)}{''.join(row('td', line) for line in lines)}</table>"

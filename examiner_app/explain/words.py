@@ -1,0 +1,56 @@
+"""Integrated gradients for the words view, over the whole document."""
+
+import numpy as np
+import torch
+from captum.attr import IntegratedGradients
+
+from examiner_app.bundle.bundle import Bundle
+from examiner_app.domain.arrays import Floats
+from examiner_app.domain.explanation import Explanation
+from examiner_app.domain.ranking import WORDS
+from examiner_app.encoders.lexicon import Words, locate_words
+from examiner_app.encoders.reading import Reading
+from examiner_app.encoders.words import compact
+
+STEPS = 8
+
+
+def explain_words(bundle: Bundle, reading: Reading, node: int) -> Explanation:
+    encoder, bags = bundle.model.words, reading.bags
+    tokens, weights = compact(bags)
+    vectors = encoder.token_vectors(tokens)
+    slopes, error = _mean_slopes(bundle, reading, np.asarray(weights @ vectors), node)
+    words = Words.of([passage.text for passage in reading.passages])
+    positions, said, amounts = encoder.vocabulary.occurrences(words)
+    passages, slots = words.owners[positions], np.searchsorted(tokens, said)
+    # A token's weight is the root of its count, which its occurrences share.
+    shares = amounts / weights[passages, slots]
+    by_word = np.bincount(positions, shares * (slopes @ vectors.T)[passages, slots], len(words.sequence))
+    spans = np.concatenate([passage.offsets(locate_words(passage.text)) for passage in reading.passages])
+    heard = by_word != 0
+    return Explanation.of(bundle.scheme.symbols[node], WORDS, "the whole text", spans[heard], by_word[heard], error)
+
+
+def _mean_slopes(bundle: Bundle, reading: Reading, sums: Floats, node: int) -> tuple[Floats, float]:
+    """The score's gradient by each passage's sum of tokens, on the way up from the empty text.
+
+    The lengths that normalise are held at their final values. Otherwise the score would be
+    the same all along the path, and no word would get any credit.
+    """
+    head = {name: torch.from_numpy(values) for name, values in bundle.model.words.head.items()}
+    final, label = torch.from_numpy(sums), torch.from_numpy(bundle.labels.vectors[np.array([node])][0])
+    lengths = final.norm(dim=1, keepdim=True).clamp(min=1e-12)
+
+    def refined(partial: torch.Tensor) -> torch.Tensor:
+        plain = partial / lengths
+        return plain + (plain @ head["inner"] + head["bias"]).relu() @ head["outer"]
+
+    whole = np.linalg.norm(reading.weights @ reading.passage_vectors)
+    shares = torch.from_numpy(reading.weights / whole) / refined(final).norm(dim=1)
+
+    def score(partial: torch.Tensor) -> torch.Tensor:
+        return refined(partial) @ label @ shares
+
+    slopes = IntegratedGradients(score, multiply_by_inputs=False).attribute(final[None], n_steps=STEPS)[0].float()
+    error = (slopes * final).sum() - (score(final) - score(final * 0))
+    return slopes.numpy(), float(error)

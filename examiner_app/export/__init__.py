@@ -1,0 +1,1 @@
+"""Decisions as CSV, out and back in."""

@@ -1,0 +1,180 @@
+"""Read a decisions CSV back, also after a spreadsheet has saved it again."""
+
+import io
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from enum import Enum
+from pathlib import Path
+from typing import TypeVar
+
+from dateutil import parser
+
+from examiner_app.domain.decision import Decision, Origin, Review, Verdict, now
+from examiner_app.domain.docket import Document
+from examiner_app.domain.errors import InputError
+from examiner_app.domain.ranking import Role
+from examiner_app.domain.spreadsheet import from_cell
+from examiner_app.domain.symbol import is_additional_only, parse_symbol
+from examiner_app.export.decisions import HASH_PREFIX, RELEASE_PREFIX, SCORES
+from examiner_app.readers.encoding import decode
+from examiner_app.readers.tables import read_csv
+
+MAX_BYTES = 1 << 30
+_REQUIRED = ("text_hash", "symbol", "decision")
+_HASH = re.compile(rf"{HASH_PREFIX}([0-9a-f]{{32}})")
+_Choice = TypeVar("_Choice", bound=Enum)
+
+
+@dataclass
+class Imported:
+    document: Document
+    decisions: dict[str, Decision] = field(default_factory=dict)
+    members: dict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
+    """Of each combination set, by rank."""
+    note: str = ""
+    finished: bool = False
+
+
+def read_decisions(path: Path) -> list[Imported]:
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path.name} is larger than 1 GiB, the limit.")
+    lines = io.StringIO(decode(path.read_bytes(), path.name), newline="")
+    documents: dict[str, Imported] = {}
+    for number, cells in read_csv(lines, path.name, _is_header, f"the columns {', '.join(_REQUIRED)}"):
+        try:
+            _add_row(documents, defaultdict(str, {name: from_cell(cell) for name, cell in cells.items()}))
+        except InputError as error:
+            raise InputError(f"{path.name}, row {number}: {error}") from error
+    return list(documents.values())
+
+
+def merge(review: Review, imported: Imported) -> tuple[Review, int]:
+    """The later decision on a symbol wins. Also return how many of the review's were later."""
+    ours, theirs = review.decisions, imported.decisions
+    differing = [decision for symbol, decision in theirs.items() if decision != ours.get(symbol)]
+    later = [d for d in differing if d.symbol not in ours or d.time >= ours[d.symbol].time]
+    # Merely having seen a suggestion is no decision, and outranks none.
+    later += [d for d in differing if d not in later and ours[d.symbol].verdict is Verdict.UNREVIEWED and not review.started]
+    merged = review.put(*later)
+    if len(later) == len(differing):
+        sets = [tuple(ranks[rank] for rank in sorted(ranks)) for _, ranks in sorted(imported.members.items())]
+        try:
+            merged = merged.combine(sets or merged.combinations).annotate(imported.note or merged.note)
+        except InputError as error:
+            raise InputError(f"{imported.document.id}: {error}") from error
+        merged = replace(merged, finished=(imported.finished or merged.finished) and merged.first is not None)
+    return merged, len(differing) - len(later)
+
+
+def _is_header(names: Sequence[str]) -> bool:
+    return all(name in names for name in _REQUIRED)
+
+
+def _add_row(documents: dict[str, Imported], row: dict[str, str]) -> None:
+    if not (found := _HASH.fullmatch(row["text_hash"].strip().lower())):
+        raise InputError(f"text_hash is {row['text_hash'][:50]!r}, not {HASH_PREFIX} and 32 hex digits.")
+    document = Document(row["document_id"] or found[1][:8], found[1], row["source_file"], _whole(row, "position"))
+    imported = documents.setdefault(found[1], Imported(document))
+    imported.note = imported.note or row["document_note"].replace("\r\n", "\n")
+    imported.finished |= _word(row, "document_status") == "finished"
+    if not (row["symbol"].strip() or row["decision"].strip()):
+        return
+    symbol = parse_symbol(row["symbol"])
+    if (number := _whole(row, "c_set")) is not None:
+        if imported.members[number].setdefault(_whole(row, "c_set_rank") or 0, symbol) != symbol:
+            raise InputError(f"set {number} of {document.id} has two symbols at one rank.")
+        return
+    decision = _decision(symbol, row)
+    if imported.decisions.setdefault(symbol, decision) != decision:
+        raise InputError(f"{document.id} has two different rows for {symbol}.")
+    if decision.role is Role.FIRST and sum(d.role is Role.FIRST for d in imported.decisions.values()) > 1:
+        raise InputError(f"{document.id} has two first symbols.")
+
+
+def _decision(symbol: str, row: dict[str, str]) -> Decision:
+    verdict = _choice(row, "decision", Verdict.UNREVIEWED)
+    scores = {view: _number(row, column) for view, column in SCORES.items()}
+    return Decision(
+        symbol,
+        verdict,
+        _role(symbol, row) if verdict in (Verdict.ACCEPTED, Verdict.ADDED) else None,
+        _choice(row, "origin", Origin.EXAMINER),
+        title=row["title"],
+        release=re.sub(f"(?i)^{RELEASE_PREFIX}", "", row["scheme_version"].strip()),
+        model=row["model_version"].strip(),
+        rank=_whole(row, "rank"),
+        confidence=_number(row, "score"),
+        views={view: score for view, score in scores.items() if score is not None},
+        passage=row["supporting_claims"],
+        replaced=row["replaced_symbol"].strip() and parse_symbol(row["replaced_symbol"]),
+        reason=row["reason"].replace("\r\n", "\n"),
+        reviewer=row["reviewer"],
+        time=_time(row["time_utc"].strip()),
+    )
+
+
+def _role(symbol: str, row: dict[str, str]) -> Role:
+    place, value = _word(row, "first_or_later"), _word(row, "inventive_or_additional")
+    if place not in ("first", "later", "") or value not in ("inventive", "additional", ""):
+        raise InputError(f"expected first or later, and inventive or additional; found {place!r} and {value!r}.")
+    if place == "first" and value == "additional":
+        raise InputError(f"{symbol} cannot be both first and additional.")
+    if place == "first":
+        return Role.FIRST
+    return Role(value) if value else Role.ADDITIONAL if is_additional_only(symbol) else Role.INVENTIVE
+
+
+def _word(row: dict[str, str], column: str) -> str:
+    return row[column].strip().lower()
+
+
+def _choice(row: dict[str, str], column: str, default: _Choice) -> _Choice:
+    try:
+        return type(default)(_word(row, column) or default.value)
+    except ValueError:
+        allowed = ", ".join(choice.value for choice in type(default))
+        raise InputError(f"{column} is {row[column][:40]!r}; expected one of {allowed}.") from None
+
+
+def _number(row: dict[str, str], column: str) -> float | None:
+    """Scores are at most 1, so a comma in one can only be a decimal comma."""
+    if not (text := row[column].strip().replace(",", ".")):
+        return None
+    try:
+        if 0 <= (score := float(text[:-1]) / 100 if text.endswith("%") else float(text)) <= 1:
+            return round(score, 4)
+    except ValueError:
+        pass
+    raise InputError(f"{column} is {row[column][:40]!r}, not a number from 0 to 1.")
+
+
+def _whole(row: dict[str, str], column: str) -> int | None:
+    if not (text := row[column].strip()):
+        return None
+    if not (found := re.fullmatch(r"(\d{1,3}(?:[,.' \u00a0]\d{3}){1,3}|\d{1,12})(?:[.,]00?)?", text)):
+        raise InputError(f"{column} is {text[:40]!r}, not a whole number.")
+    return int(re.sub(r"\D", "", found[1]))
+
+
+def _time(text: str) -> str:
+    if not text:
+        return now()
+    try:
+        if re.match(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d", text) and not text.upper().endswith(("M", "UTC")):
+            readings = {datetime.fromisoformat(text.upper())}
+        elif re.match(r"\d{4}\D", text):
+            readings = {parser.parse(text)}
+        else:
+            orders = (True,) if re.match(r"\d\d?\.\d\d?\.", text) else (True, False)
+            # Two defaults expose a date that lacks its year, month or day.
+            defaults = datetime(2000, 1, 1), datetime(2004, 3, 3)
+            readings = {parser.parse(text, dayfirst=order, default=day) for order in orders for day in defaults}
+    except (ValueError, OverflowError):
+        readings = set()
+    if len(readings) != 1:
+        raise InputError(f"time_utc is {text[:40]!r}, which is ambiguous or no time. Write it as 2027-01-31T14:05:00Z.")
+    moment = readings.pop()
+    return now(moment if moment.tzinfo else moment.replace(tzinfo=UTC))

@@ -1,0 +1,27 @@
+"""Where the shipped files, the user's data and the official scheme are."""
+
+import os
+from pathlib import Path
+
+BULK_PAGE = "https://www.cooperativepatentclassification.org/cpcSchemeAndDefinitions/bulk"
+_PACKAGE = Path(__file__).resolve().parent
+
+
+def shipped(name: str) -> Path:
+    """`models` or `resources`: inside the package in a wheel, beside it in a checkout."""
+    inside = _PACKAGE / name
+    return inside if inside.is_dir() else _PACKAGE.parent / name
+
+
+def home() -> Path:
+    from platformdirs import user_data_path
+
+    return Path(os.environ.get("EXAMINER_HOME") or user_data_path("Examiner", appauthor=False))
+
+
+def default_bundle() -> Path:
+    return home() / "bundle"
+
+
+def default_workspace() -> Path:
+    return home() / "workspace" / "workspace.sqlite"

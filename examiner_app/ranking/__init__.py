@@ -1,0 +1,1 @@
+"""From the views' opinions to one calibrated ranking."""

@@ -1,0 +1,65 @@
+"""What the ranker knows about each candidate label."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from examiner_app.bundle.bundle import Bundle
+from examiner_app.domain.arrays import Floats, Ints
+from examiner_app.domain.scheme import MAIN_GROUP, SUBCLASS, Scheme
+from examiner_app.domain.symbol import is_additional_only
+from examiner_app.encoders.labels import SHARES
+from examiner_app.encoders.reading import Reading
+from examiner_app.views.opinion import Details, Opinion
+
+_SECTIONS = "ABCDEFGHY"
+
+
+def mass_beneath(scheme: Scheme, nodes: Ints, values: Floats, places: Ints) -> Floats:
+    """For each place, the sum of the values of the nodes at or beneath it."""
+    order = np.argsort(nodes)
+    running = np.concatenate([[0], np.cumsum(values[order], dtype=float)])
+    ascending = nodes[order]
+    masses: Floats = running[np.searchsorted(ascending, scheme.ends[places])] - running[np.searchsorted(ascending, places)]
+    return masses
+
+
+def features(bundle: Bundle, reading: Reading, opinions: Mapping[str, Opinion], nodes: Ints) -> Details:
+    """Named columns. A view without an opinion has none, which the ranker reads as absent."""
+    scheme = bundle.scheme
+    parents = scheme.parents[nodes]
+    places = np.stack([nodes, parents, scheme.lift(nodes, MAIN_GROUP), scheme.lift(nodes, SUBCLASS)])
+    columns = _about_labels(bundle, nodes, parents)
+    columns["patent.words"] = np.full(len(nodes), min(reading.subject_words, 60))
+    for name, opinion in opinions.items():
+        log_shares = opinion.judge(nodes)
+        masses = mass_beneath(scheme, opinion.favourites, opinion.shares, places)
+        of_view = {
+            "log_share": log_shares,
+            "gap": np.log(opinion.shares.max(initial=1e-9)) - log_shares,
+            "rank": np.searchsorted(-opinion.shares, -np.exp(log_shares) * 1.001),
+            "beneath": masses[0],
+            "beneath_parent": masses[1],
+            "in_main_group": masses[2],
+            "in_subclass": masses[3],
+            **opinion.details(nodes),
+        }
+        columns |= {f"{name}.{column}": values for column, values in of_view.items()}
+    return columns
+
+
+def _about_labels(bundle: Bundle, nodes: Ints, parents: Ints) -> Details:
+    usage, above = bundle.usage[nodes], bundle.usage[parents]
+    symbols = [bundle.scheme.symbols[node] for node in nodes.tolist()]
+    columns = {
+        "given": usage["given"],
+        "beneath": usage["beneath"],
+        "own_share": (usage["given"] + 0.5) / (usage["beneath"] + 1),
+        "parent_given": above["given"],
+        "share_of_parent": (usage["given"] + 0.5) / (above["beneath"] + 1),
+        "depth": bundle.scheme.depths[nodes],
+        "section": np.array([_SECTIONS.find(symbol[0]) for symbol in symbols]),
+        "additional_only": np.array([is_additional_only(symbol) for symbol in symbols]),
+        **{share: usage[share] for share in SHARES},
+    }
+    return {f"label.{name}": values for name, values in columns.items()}

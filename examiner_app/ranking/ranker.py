@@ -1,0 +1,65 @@
+"""Weigh the candidates by all the views' opinions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from examiner_app.domain.arrays import Flags, Floats, Ints, best
+from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER
+from examiner_app.ranking.calibration import Calibration, Inputs, blend_inputs, group_inputs
+from examiner_app.ranking.features import features
+from examiner_app.ranking.merit import Merit
+from examiner_app.ranking.panel import Hearing, Panel
+from examiner_app.store.columns import Columns
+from examiner_app.views.opinion import Details
+
+SHORTLIST = 24
+"""How many candidates the cross-encoder reads."""
+
+
+@dataclass(frozen=True, eq=False)
+class Weighing:
+    hearing: Hearing
+    nodes: Ints
+    columns: Details
+    merits: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Ranker:
+    merit: Merit
+    blend: Floats
+    calibration: Calibration
+
+    @classmethod
+    def load(cls, folder: Columns) -> "Ranker":
+        return cls(Merit.load(folder / "merit"), folder.array("blend"), Calibration((folder / "calibration").arrays()))
+
+    def save(self, folder: Columns) -> None:
+        self.merit.save(folder / "merit")
+        folder.put(blend=self.blend)
+        (folder / "calibration").put(**self.calibration.weights)
+
+    def inputs(self, weighing: Weighing) -> Inputs:
+        merits, columns = weighing.merits, weighing.columns
+        if weighing.hearing.opinions.keys().isdisjoint((BI_ENCODER, CROSS_ENCODER)):
+            return group_inputs("groups.quick", merits, columns)
+        return group_inputs("groups.deep", blend_inputs(merits, columns) @ self.blend, columns)
+
+    def confidences(self, weighing: Weighing) -> Floats:
+        return self.calibration(self.inputs(weighing))
+
+
+def weigh(panel: Panel, merit: Merit, hearing: Hearing) -> Weighing:
+    nodes = hearing.candidates()
+    columns = features(panel.bundle, hearing.reading, hearing.opinions, nodes)
+    return Weighing(hearing, nodes, columns, merit(columns))
+
+
+def weigh_closely(panel: Panel, merit: Merit, weighings: Sequence[Weighing], wanted: Flags) -> list[Weighing]:
+    """Weigh again after the transformers have read the best of the wanted groups."""
+    shortlists = []
+    for weighing in weighings:
+        inside = wanted[weighing.nodes]
+        shortlists.append(weighing.nodes[inside][best(weighing.merits[inside], SHORTLIST)])
+    hearings = panel.hear_closely([weighing.hearing for weighing in weighings], shortlists)
+    return [weigh(panel, merit, hearing) for hearing in hearings]

@@ -1,0 +1,74 @@
+"""One patent a line, as JSON: the corpus format."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import orjson
+
+from examiner_app.domain.claims import split_claims
+from examiner_app.domain.errors import InputError
+from examiner_app.domain.patent import Patent
+from examiner_app.domain.symbol import parse_symbols
+
+_TEXT_FIELDS = ("title", "abstract", "claims", "description", "text")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+
+
+def read_json_lines(lines: Iterable[str], name: str) -> Iterator[Patent]:
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            yield _patent(orjson.loads(line), f"{name}:{number}")
+        except orjson.JSONDecodeError as error:
+            raise InputError(
+                f"{name}, line {number}: not valid JSON ({error.msg}); "
+                "expected one object on each line."
+            ) from error
+        except InputError as error:
+            raise InputError(f"{name}, line {number}: {error}") from error
+
+
+def _patent(record: Any, default_id: str) -> Patent:
+    if not isinstance(record, dict):
+        raise InputError("expected one JSON object on each line.")
+    fields = {key.strip().lower(): value for key, value in record.items() if value is not None}
+    if not any(key in fields for key in _TEXT_FIELDS):
+        raise InputError(f"the object has none of the fields {', '.join(_TEXT_FIELDS)}.")
+    claims = _strings(fields, "claims")
+    year = _YEAR.search(str(fields.get("date", "")))
+    return Patent(
+        id=str(fields.get("id", "")).strip() or default_id,
+        title=_text(fields, "title"),
+        abstract=_text(fields, "abstract"),
+        claims=split_claims(claims[0]) if len(claims) == 1 else claims,
+        description=_text(fields, "description") or _text(fields, "text"),
+        cpc=_symbols(fields, "cpc"),
+        first=next(iter(_symbols(fields, "first")), None),
+        inventive=_symbols(fields, "inventive") if "inventive" in fields else None,
+        year=int(year[0]) if year else None,
+    )
+
+
+def _strings(fields: dict[str, Any], key: str) -> tuple[str, ...]:
+    value = fields.get(key, [])
+    items = value if isinstance(value, list) else [value]
+    if not all(isinstance(item, str) for item in items):
+        raise InputError(f'"{key}" must be text, or a list of texts.')
+    return tuple(text for item in items if (text := item.strip()))
+
+
+def _text(fields: dict[str, Any], key: str) -> str:
+    return "\n".join(_strings(fields, key))
+
+
+def _symbols(fields: dict[str, Any], key: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(parse_symbols(";".join(_strings(fields, key)))))
+
+
+def json_line(patent: Patent) -> bytes:
+    """The line that reads back as this patent."""
+    names = ("id", "title", "abstract", "claims", "description", "cpc", "first", "inventive")
+    record = {name: getattr(patent, name) for name in names} | {"date": patent.year}
+    return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)

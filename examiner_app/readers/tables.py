@@ -1,0 +1,56 @@
+"""Rows of a table as people save it: any separator, a title above the header, empty rows."""
+
+import csv
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from examiner_app.domain.errors import InputError
+from examiner_app.domain.patent import MAX_CHARACTERS
+
+HEADER_WITHIN = 30
+SEPARATORS = ",;\t|"
+csv.field_size_limit(MAX_CHARACTERS)
+
+IsHeader = Callable[[Sequence[str]], bool]
+Record = tuple[int, dict[str, str]]
+"""The row's number in the file, and its cells by column."""
+
+
+def column_name(heading: str) -> str:
+    """`Document ID`, `document-id` and `document_id` are one name."""
+    return re.sub(r"[\W_]+", "_", heading.casefold()).strip("_")
+
+
+def separator_of(lines: Sequence[str], is_header: IsHeader) -> str | None:
+    """The separator with which one of the opening lines is the header."""
+    splits = ((separator, line.split(separator)) for line in lines[:HEADER_WITHIN] for separator in SEPARATORS)
+    headers = ((len(cells), separator) for separator, cells in splits if is_header(list(map(column_name, cells))))
+    return max(headers, key=lambda header: header[0], default=(0, None))[1]
+
+
+def read_csv(lines: Iterator[str], name: str, is_header: IsHeader, expected: str) -> Iterator[Record]:
+    opening = list(islice(lines, HEADER_WITHIN))
+    if not (separator := separator_of(opening, is_header)):
+        raise InputError(f"{name} has no header row with {expected}.")
+    reader = csv.reader(chain(opening, lines), delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        yield from records(reader, name, is_header)
+    except csv.Error as error:
+        raise InputError(f"{name}, line {reader.line_num}: a quote is unclosed or misplaced ({error}).") from error
+
+
+def records(rows: Iterable[Sequence[str]], name: str, is_header: IsHeader) -> Iterator[Record]:
+    header: list[str] = []
+    first_cell = None
+    for number, cells in enumerate(rows, 1):
+        if not header or cells[:1] == first_cell:
+            names = list(map(column_name, cells))
+            if is_header(names):
+                header, first_cell = names, cells[:1]
+                continue
+        if header and any(cell.strip() for cell in cells):
+            if any(cell.strip() for cell in cells[len(header) :]):
+                raise InputError(f"{name}, row {number}: more cells than the header has. Is a quote missing?")
+            # Where two columns have one name, the first counts.
+            yield number, dict(reversed(list(zip(header, cells, strict=False))))

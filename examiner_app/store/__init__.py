@@ -1,0 +1,1 @@
+"""How things are laid out on disk. Nothing is pickled."""

@@ -1,0 +1,81 @@
+"""Arrays and lists of text as memory-mapped `.npy` files."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+
+class ComputedTexts(Sequence[str]):
+    """Many strings that cost nothing until one is read."""
+
+    def __init__(self, length: int, text_at: Callable[[int], str]) -> None:
+        self._rows, self._text_at = range(length), text_at
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @overload
+    def __getitem__(self, at: int) -> str: ...
+    @overload
+    def __getitem__(self, at: slice) -> list[str]: ...
+    def __getitem__(self, at: int | slice) -> str | list[str]:
+        if isinstance(at, slice):
+            return list(map(self._text_at, self._rows[at]))
+        return self._text_at(self._rows[at])
+
+
+class Columns:
+    """The named columns in one folder."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def __truediv__(self, name: str) -> "Columns":
+        return Columns(self.path / name)
+
+    def exists(self) -> bool:
+        return self.path.is_dir()
+
+    def array(self, name: str) -> NDArray[Any]:
+        return np.asarray(np.load(self.path / f"{name}.npy", mmap_mode="r", allow_pickle=False))
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return {file.stem: self.array(file.stem) for file in sorted(self.path.glob("*.npy"))}
+
+    def put(self, **arrays: NDArray[Any]) -> None:
+        self.path.mkdir(parents=True, exist_ok=True)
+        for name, array in arrays.items():
+            np.save(self.path / f"{name}.npy", array, allow_pickle=False)
+
+    def texts(self, name: str) -> Sequence[str]:
+        encoded, offsets = self.array(name).data, self.array(f"{name}_offsets").data
+        return ComputedTexts(
+            len(offsets) - 1, lambda row: str(encoded[offsets[row] : offsets[row + 1]], "utf-8")
+        )
+
+    def put_texts(self, name: str, texts: Iterable[str]) -> None:
+        encoded = [text.encode("utf-8", "replace") for text in texts]
+        offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+        self.put(**{name: np.frombuffer(b"".join(encoded), np.uint8), f"{name}_offsets": offsets})
+
+    def names(self, name: str) -> list[str]:
+        """A list of single words, read whole: quicker than `texts` when all are needed."""
+        return (self.path / f"{name}.txt").read_text("utf-8").split()
+
+    def put_names(self, name: str, names: Iterable[str]) -> None:
+        self.path.mkdir(parents=True, exist_ok=True)
+        (self.path / f"{name}.txt").write_bytes("\n".join(names).encode())
+
+    def table(self, name: str) -> sparse.csr_array:
+        """A sparse table of ones."""
+        columns, starts = self.array(f"{name}_columns"), self.array(f"{name}_starts")
+        shape = len(starts) - 1, int(self.array(f"{name}_width")[0])
+        return sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), shape=shape)
+
+    def put_table(self, name: str, table: sparse.csr_array) -> None:
+        parts = {"columns": table.indices, "starts": table.indptr, "width": np.array(table.shape[1:])}
+        self.put(**{f"{name}_{part}": values.astype(np.int32) for part, values in parts.items()})

@@ -1,0 +1,1 @@
+"""Make new weights from labelled patents."""

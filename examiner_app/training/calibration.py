@@ -1,0 +1,103 @@
+"""Fit the blend with the transformers, and every probability, on patents that nothing trained on."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+from sklearn.linear_model import LogisticRegression
+from torch.nn.utils.rnn import pad_sequence
+
+from examiner_app.domain.arrays import Flags, Floats, Ints
+from examiner_app.domain.errors import InputError
+from examiner_app.domain.progress import Progress
+from examiner_app.domain.scheme import MAIN_GROUP, Scheme
+from examiner_app.ranking.calibration import Calibration, Inputs, blend_inputs, place_inputs, view_inputs, view_place_inputs
+from examiner_app.ranking.merit import Merit
+from examiner_app.ranking.ranker import Ranker, Weighing, weigh, weigh_closely
+from examiner_app.training.conditions import Condition
+from examiner_app.training.contrast import listwise_loss
+from examiner_app.training.examples import Examples
+
+_FAVOURITES = 20
+_PLACES_FROM_EVERY = 3
+
+
+def calibrate(conditions: Sequence[Condition], merit: Merit, dev: Examples, progress: Progress) -> Ranker:
+    quick, deep = [], []
+    for number, condition in enumerate(conditions):
+        panel, step = condition.panel, f"Calibrating ({number + 1} of {len(conditions)})"
+        for hearings in condition.hear(dev, number, step, progress):
+            weighings = [weigh(panel, merit, hearing) for hearing in hearings]
+            quick += [(condition, weighing) for weighing in weighings]
+            if panel.close_reader():
+                closer = weigh_closely(panel, merit, weighings, panel.bundle.scheme.assignable)
+                deep += [(condition, weighing) for weighing in closer]
+    if not quick:
+        raise InputError("None of the patents to calibrate on has English text to rank.")
+    progress("Fitting the probabilities", 0, 0)
+    blend = fit_blend([(blend_inputs(w.merits, w.columns), _truth(c, w, w.nodes)) for c, w in deep]) if deep else np.ones(1)
+    blending = Ranker(merit, blend, Calibration({}))
+    weights = _fit((blending.inputs(w), _truth(c, w, w.nodes)) for c, w in [*quick, *deep])
+    ranker = Ranker(merit, blend, Calibration(weights))
+    cases = enumerate(deep or quick)
+    weights = weights | _fit(sample for at, (c, w) in cases for sample in _samples(ranker, c, w, dev.scheme, at % _PLACES_FROM_EVERY == 0))
+    return Ranker(merit, blend, Calibration(weights))
+
+
+def fit_blend(cases: Sequence[tuple[Floats, Flags]]) -> Floats:
+    """Linear weights that rank best, drawn a little towards the first stage's merit alone."""
+    inputs = pad_sequence([torch.from_numpy(table).float() for table, _ in cases], True)
+    marks = pad_sequence([torch.from_numpy(truth).float() for _, truth in cases], True, -1)
+    plain = torch.eye(inputs.shape[2])[0]
+    weights = plain.clone().requires_grad_()
+    optimiser = torch.optim.LBFGS([weights], max_iter=60, line_search_fn="strong_wolfe")
+
+    def loss() -> torch.Tensor:
+        optimiser.zero_grad()
+        scores = (inputs * weights).sum(dim=2).masked_fill(marks < 0, -1e4)
+        total = (listwise_loss(scores, marks > 0) + 10 * (weights - plain).square().sum()) / len(cases)
+        total.backward()
+        return total
+
+    optimiser.step(loss)
+    return weights.detach().numpy()
+
+
+def _truth(condition: Condition, weighing: Weighing, nodes: Ints) -> Flags:
+    return condition.truth(weighing.hearing.reading.patent, nodes)
+
+
+def _samples(ranker: Ranker, condition: Condition, weighing: Weighing, whole: Scheme, with_places: bool) -> Iterator[tuple[Inputs, Flags]]:
+    scheme, reading = condition.panel.bundle.scheme, weighing.hearing.reading
+    given = [whole.nodes[symbol] for symbol in reading.patent.cpc if symbol in whole.nodes]
+    covering = {whole.symbols[place] for node in given for place in (*whole.ancestors(node), node)}
+
+    def above(groups: Ints) -> tuple[Ints, Flags]:
+        places = np.unique(scheme.lineages(groups).indices)
+        return places, np.array([scheme.symbols[place] in covering for place in places.tolist()], bool)
+
+    for view, opinion in weighing.hearing.opinions.items():
+        own = opinion.favourites[:_FAVOURITES]
+        yield view_inputs(view, opinion.judge(own), reading), _truth(condition, weighing, own)
+        if with_places:
+            places, truth = above(scheme.lift(opinion.favourites, MAIN_GROUP))
+            yield view_place_inputs(view, opinion, scheme, places, reading), truth
+    if with_places:
+        places, truth = above(weighing.nodes)
+        yield place_inputs(scheme, weighing.nodes, ranker.confidences(weighing), places), truth
+
+
+def _fit(samples: Iterator[tuple[Inputs, Flags]]) -> dict[str, Floats]:
+    tables, truths = defaultdict(list), defaultdict(list)
+    for (name, table), truth in samples:
+        tables[name].append(table)
+        truths[name].append(truth)
+    weights = {}
+    for name in tables:
+        table = np.concatenate(tables[name], dtype=float)
+        # One imagined case of each outcome keeps a small sample from giving certainty.
+        imagined = np.tile(table.sum(axis=0) / max(len(table), 1), (2, 1))
+        model = LogisticRegression(solver="newton-cholesky").fit(np.vstack([table, imagined]), np.concatenate([*truths[name], [False, True]]))
+        weights[name] = np.append(model.coef_[0], model.intercept_)
+    return weights

@@ -1,0 +1,89 @@
+"""The situations that users are in. The ranker trains in all of them."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import orjson
+
+from examiner_app.bundle.build import Contents, write_contents
+from examiner_app.bundle.bundle import Bundle
+from examiner_app.bundle.corpus import CorpusBuilder
+from examiner_app.domain.arrays import Flags, Ints
+from examiner_app.domain.patent import Patent
+from examiner_app.domain.placement import SymbolPlacer
+from examiner_app.domain.progress import Progress, chunks
+from examiner_app.domain.scheme import SUBCLASS
+from examiner_app.encoders.model import Model
+from examiner_app.encoders.reading import read
+from examiner_app.ranking.panel import Hearing, Panel
+from examiner_app.readers.definitions import Definition
+from examiner_app.store.columns import Columns
+from examiner_app.training.examples import Examples
+from examiner_app.training.stages import digest, stage
+
+TITLE_ONLY_SHARE = 0.08
+
+
+@dataclass(frozen=True, eq=False)
+class Condition:
+    panel: Panel
+    share: float
+    """Of the training patents, how many are ranked in this condition."""
+
+    def hear(self, examples: Examples, seed: int, step: str, progress: Progress) -> Iterator[list[Hearing]]:
+        """Some patents lose their abstract, so that the ranker also knows short texts."""
+        rng = np.random.default_rng(seed)
+        examples = examples[rng.permutation(len(examples))[: math.ceil(self.share * len(examples))]]
+        patents = [
+            replace(patent, abstract="", claims=(), description="") if rng.random() < TITLE_ONLY_SHARE else patent
+            for patent in examples.patents
+        ]
+        for part in chunks(len(patents), 64, step, progress):
+            readings = read(patents[part], self.panel.bundle.model)
+            if usable := [reading for reading in readings if not reading.statement]:
+                yield self.panel.hear(usable)
+
+    def truth(self, patent: Patent, nodes: Ints) -> Flags:
+        symbols = self.panel.bundle.scheme.symbols
+        return np.array([symbols[node] in patent.cpc for node in nodes.tolist()], bool)
+
+
+def conditions_for(
+    model: Model,
+    examples: Examples,
+    definitions: Mapping[str, Definition],
+    work: Path,
+    progress: Progress,
+) -> list[Condition]:
+    """With everything imported; the scheme only; nothing; and a few small corpora."""
+
+    def build(folder: Columns, _: Path) -> None:
+        contents = Contents(examples.scheme, definitions, examples.patents)
+        facts = write_contents(folder, model, contents, progress)
+        (folder.path / "facts.json").write_bytes(orjson.dumps(facts))
+
+    path = stage(work, "bundle", digest(model.folder.path.name, examples), build)
+    full = Bundle.load(Columns(path), orjson.loads((path / "facts.json").read_bytes()))
+    scheme_only, starter = replace(full, corpus=None), Bundle.starter(model)
+    rng = np.random.default_rng(0)
+    subclasses = examples.scheme.lift(examples.labels.indices[examples.labels.indptr[:-1]], SUBCLASS)
+    one_field = np.flatnonzero(subclasses == np.bincount(subclasses).argmax())
+
+    def with_corpus(bundle: Bundle, rows: Ints, size: int) -> Panel:
+        builder = CorpusBuilder(model, SymbolPlacer(bundle.scheme))
+        builder.add(examples[rng.permutation(rows)[:size]].patents)
+        return Panel(replace(bundle, corpus=builder.corpus()))
+
+    everyone = np.arange(len(examples))
+    return [
+        Condition(Panel(full), 1.0),
+        Condition(Panel(scheme_only), 0.5),
+        Condition(Panel(starter), 0.3),
+        Condition(with_corpus(scheme_only, everyone, 8000), 0.1),
+        Condition(with_corpus(scheme_only, one_field, 500), 0.1),
+        Condition(with_corpus(starter, everyone, 30), 0.05),
+        Condition(with_corpus(starter, one_field, 2000), 0.05),
+    ]

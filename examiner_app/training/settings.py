@@ -1,0 +1,17 @@
+"""What a user may choose about training."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Settings:
+    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    """The base model: a hub name or a folder."""
+    width: int = 384
+    words_epochs: float = 7.0
+    graph_epochs: float = 4.0
+    transformer_patents: int = 120_000
+    """How many patents the transformer reads, the most trusted first; 0 leaves it out."""
+    transformer_tokens: int = 112
+    ranker_patents: int = 12_000
+    device: str = "cpu"

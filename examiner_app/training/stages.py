@@ -1,0 +1,100 @@
+"""Train each view once. A finished stage is found again, and an unfinished one resumes."""
+
+import re
+import shutil
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import torch
+import xxhash
+
+from examiner_app.domain.progress import Progress
+from examiner_app.encoders.model import Model
+from examiner_app.readers.definitions import Definition
+from examiner_app.store.columns import Columns
+from examiner_app.training.examples import Examples
+from examiner_app.training.graph import train_graph
+from examiner_app.training.settings import Settings
+from examiner_app.training.transformer import train_transformer
+from examiner_app.training.words import WordsTrainer
+
+_STAGE = re.compile(r"[a-z]+-[0-9a-f]{12}(?:\.pending|\.pt|\.part)?")
+
+
+def digest(*inputs: object) -> str:
+    """A name for these inputs, so that no stage is reused for others."""
+    hasher = xxhash.xxh3_64()
+    for value in inputs:
+        if isinstance(value, Examples):
+            for patent in value.patents:
+                hasher.update(f"{patent.lead}{patent.first}{patent.inventive}".encode())
+            hasher.update(value.labels.indices.tobytes() + value.weights.tobytes())
+            value = value.scheme.release, len(value.scheme)
+        hasher.update(repr(value).encode())
+    return hasher.hexdigest()[:12]
+
+
+def stage(work: Path, name: str, key: str, make: Callable[[Columns, Path], None]) -> Path:
+    """The folder that `make(folder, checkpoint)` fills, made only if it is not there."""
+    done = work / f"{name}-{key}"
+    if not done.is_dir():
+        pending, checkpoint = done.with_suffix(".pending"), done.with_suffix(".pt")
+        shutil.rmtree(pending, ignore_errors=True)
+        pending.mkdir(parents=True)
+        make(Columns(pending), checkpoint)
+        pending.rename(done)
+        checkpoint.unlink(missing_ok=True)
+    return done
+
+
+def remove_stages(work: Path) -> None:
+    """Only what training made there."""
+    for path in work.iterdir():
+        if _STAGE.fullmatch(path.name):
+            shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink()
+    with suppress(OSError):
+        work.rmdir()
+
+
+def assemble(work: Path, parts: Mapping[str, Path]) -> Model:
+    key = digest(*(part.name for part in parts.values()))
+
+    def gather(folder: Columns, _: Path) -> None:
+        for name, part in parts.items():
+            shutil.copytree(part, folder.path / name)
+
+    return Model.load(key, Columns(stage(work, "model", key, gather)))
+
+
+def train_views(
+    examples: Examples,
+    definitions: Mapping[str, Definition],
+    settings: Settings,
+    work: Path,
+    progress: Progress,
+) -> dict[str, Path]:
+    """The folder of each trained part."""
+
+    def words(folder: Columns, checkpoint: Path) -> None:
+        trainer = WordsTrainer(examples, definitions, settings, progress)
+        trainer.train(checkpoint)
+        trainer.encoder().save(folder)
+        trainer.labels().save(folder / "labels")
+
+    def graph(folder: Columns, checkpoint: Path) -> None:
+        train_graph(examples, base.words, base.labels.spellings, settings, checkpoint, progress).save(folder)
+
+    def transformer(folder: Columns, checkpoint: Path) -> None:
+        train_transformer(examples, base, settings, checkpoint, progress).save(folder)
+
+    torch.set_float32_matmul_precision("medium")
+    key = digest(examples, definitions, settings.encoder, settings.width, settings.words_epochs)
+    parts = {"words": stage(work, "words", key, words)}
+    base = assemble(work, parts)
+    if settings.graph_epochs:
+        parts["graph"] = stage(work, "graph", digest(key, settings.graph_epochs), graph)
+    if settings.transformer_patents:
+        reading = digest(key, settings.transformer_patents, settings.transformer_tokens, settings.device)
+        parts["transformer"] = stage(work, "transformer", reading, transformer)
+    return parts

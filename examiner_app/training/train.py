@@ -1,0 +1,96 @@
+"""Train every view and the ranker, and seal them as a model.
+
+The ranker must learn from patents that the views have not seen, and the views should see every
+patent. So the views are trained twice: a rehearsal without some patents, which the ranker is
+fitted on, and then for good. The dev patents calibrate the result.
+"""
+
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from examiner_app.domain.errors import InputError
+from examiner_app.domain.patent import Patent
+from examiner_app.domain.placement import SymbolPlacer
+from examiner_app.domain.progress import Progress, silent
+from examiner_app.encoders.device import best_device
+from examiner_app.ranking.merit import Merit
+from examiner_app.readers.definitions import Definition, read_definitions
+from examiner_app.readers.files import read_patents
+from examiner_app.readers.title_list import read_title_list
+from examiner_app.store.columns import Columns
+from examiner_app.store.folder import check_replaceable, write_sealed
+from examiner_app.training.calibration import calibrate
+from examiner_app.training.conditions import conditions_for
+from examiner_app.training.examples import Examples
+from examiner_app.training.merit import fit_merit
+from examiner_app.training.settings import Settings
+from examiner_app.training.stages import assemble, digest, remove_stages, stage, train_views
+
+MIN_PATENTS = 100
+DEV_PATENTS = 3000
+DECISION_EMPHASIS = 3.0
+
+FilePath = str | Path
+
+
+def train_model(
+    out: FilePath,
+    *,
+    scheme: FilePath,
+    corpus: Sequence[FilePath],
+    definitions: FilePath | None = None,
+    dev: FilePath | None = None,
+    older_scheme: FilePath | None = None,
+    decisions: Iterable[Patent] = (),
+    settings: Settings | None = None,
+    work: FilePath | None = None,
+    progress: Progress = silent,
+) -> list[str]:
+    """Train, and return sentences on what was trained. Called again, it resumes."""
+    out, settings = Path(out).resolve(), replace(settings or Settings(), device=best_device())
+    check_replaceable(out, "model")
+    placer = SymbolPlacer(read_title_list(Path(scheme), progress), read_title_list(Path(older_scheme)) if older_scheme else None)
+    defined = read_definitions(Path(definitions), progress) if definitions else {}
+    progress("Reading the corpus", 0, 0)
+    decided = Examples.of(decisions, placer, DECISION_EMPHASIS)
+    examples = Examples.of(read_patents(*corpus), placer).without(decided) + decided
+    symbols = placer.describe()
+    if dev:
+        checks = Examples.of(read_patents(dev), placer)
+    else:
+        examples, checks = examples.hold_out(min(DEV_PATENTS, len(examples) // 10))
+    examples = examples.without(checks)
+    if len(examples) < MIN_PATENTS or not len(checks):
+        raise InputError(f"Training needs {MIN_PATENTS} patents with groups of this scheme, and more to calibrate on.")
+    stages = Path(work) if work else out.with_name(f"{out.name}.checkpoints")
+    stages.mkdir(mode=0o700, parents=True, exist_ok=True)
+    parts = _train_parts(examples, checks, defined, settings, stages, progress)
+    with write_sealed(out, "model") as draft:
+        for name, part in parts.items():
+            shutil.copytree(part, draft.content / name)
+        name = f"{placer.scheme.release}-{digest(*(part.name for part in parts.values()))[:8]}"
+        draft.facts.update(name=name, patents=len(examples), decisions=len(decided), settings=asdict(settings) | {"encoder": Path(settings.encoder).name})
+    if not work:
+        remove_stages(stages)
+    return [f"Model {name}: {len(examples):,} patents, {len(decided):,} of them decided here; calibrated on {len(checks):,}.", symbols]
+
+
+def _train_parts(
+    examples: Examples, dev: Examples, definitions: Mapping[str, Definition], settings: Settings, work: Path, progress: Progress
+) -> dict[str, Path]:
+    rest, held_out = examples.hold_out(min(settings.ranker_patents, len(examples) // 5))
+    rehearsal = assemble(work, train_views(rest, definitions, replace(settings, transformer_patents=0), work, progress))
+
+    def merit(folder: Columns, _: Path) -> None:
+        fit_merit(conditions_for(rehearsal, rest, definitions, work, progress), held_out, progress).save(folder)
+
+    def ranker(folder: Columns, _: Path) -> None:
+        conditions = conditions_for(model, examples, definitions, work, progress)
+        calibrate(conditions, Merit.load(Columns(merits)), dev, progress).save(folder)
+
+    merits = stage(work, "merit", digest(rehearsal.name, held_out), merit)
+    parts = train_views(examples, definitions, settings, work, progress)
+    model = assemble(work, parts)
+    return parts | {"ranker": stage(work, "ranker", digest(model.name, merits.name, dev), ranker)}

@@ -1,0 +1,106 @@
+"""Fine-tune the transformer, as bi-encoder and cross-encoder at once, against frozen labels."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+from transformers import AutoModel, AutoTokenizer
+
+from examiner_app.domain.arrays import Ints
+from examiner_app.domain.progress import Progress
+from examiner_app.encoders.device import has_half_precision
+from examiner_app.encoders.lexicon import Words
+from examiner_app.encoders.model import Model
+from examiner_app.encoders.transformer import PatentTransformer
+from examiner_app.encoders.words import COSINE_SCALE, label_prior, text_bags
+from examiner_app.training.contrast import Contest, contrastive_loss, listwise_loss
+from examiner_app.training.examples import Examples
+from examiner_app.training.schedule import run_steps
+from examiner_app.training.settings import Settings
+from examiner_app.training.sparse_ops import thin
+
+BATCH = 32
+GPU_BATCH = 128
+NEAR_MISSES = 16
+BACKBONE_RATE = 2e-4
+HEAD_RATE = 1e-3
+IMITATION = 6.0
+"""Early on the words view's vector is a target too: it says far more per patent than labels."""
+
+
+def train_transformer(
+    examples: Examples, model: Model, settings: Settings, checkpoint: Path, progress: Progress
+) -> PatentTransformer:
+    scheme, device, words = examples.scheme, settings.device, model.words
+    on_cuda = device.startswith("cuda")
+    vectors = torch.from_numpy(model.labels.vectors_in(scheme, words, progress)[:]).to(device)
+    # Every label in use is a rival, so the hardest negatives are always among them.
+    rivals = np.flatnonzero(examples.counts)
+    rival_vectors, prior = vectors[rivals], label_prior(examples.counts[rivals])
+    rival_prior = torch.from_numpy(prior).to(device)
+    network = _untrained(settings.encoder, vectors.shape[1]).to(device)
+    if not on_cuda:
+        # Off CUDA the fused kernel's backward pass takes three times as long.
+        network.backbone.set_attn_implementation("eager")
+    # Dropout only pays once patents repeat.
+    network.train(settings.transformer_patents > 2 * len(examples))
+    heads = [p for name, p in network.named_parameters() if not name.startswith("backbone")]
+    backbone = {"params": [p for p in network.backbone.parameters() if p.requires_grad], "lr": BACKBONE_RATE}
+    optimiser = torch.optim.AdamW([{"params": heads}, backbone], HEAD_RATE, (0.9, 0.98), fused=device != "mps")
+    batches = _batches(examples, settings.transformer_patents, GPU_BATCH if on_cuda else BATCH)
+    for step in run_steps("Training the transformer", batches, network, optimiser, checkpoint, progress):
+        batch = examples[step.rows]
+        leads = [patent.lead for patent in batch.patents]
+        bags = text_bags(words.vocabulary, Words.of(leads))
+        # The words view has memorised these patents; with few of their tokens it errs as on new ones.
+        guesses = torch.from_numpy(words.encode(thin(bags, 0.7, step.rng))).to(device)
+        scores = torch.addmm(rival_prior, guesses * COSINE_SCALE, rival_vectors.T)
+        nearest = scores.topk(min(2 * NEAR_MISSES, len(rivals))).indices
+        nearest = nearest[:, torch.randperm(nearest.shape[1])[:NEAR_MISSES]]
+        near = rivals[nearest.cpu().numpy()]
+        tokens, real, _ = network.tokenise(leads, settings.transformer_tokens)
+        with torch.autocast(vectors.device.type, torch.bfloat16, has_half_precision(device)):
+            texts, additions = network(network.embed(tokens), real, vectors[near], vectors[scheme.parents[near]])
+        contest = Contest.among(rivals, prior, batch.labels, examples.counts)
+        alone = COSINE_SCALE * (vectors[near] @ texts.detach()[..., None])[..., 0] + rival_prior[nearest]
+        right = np.stack([np.isin(row, batch.nodes(at)) for at, row in enumerate(near)])
+        unlikeness = 1 - (texts * torch.from_numpy(words.encode(bags)).to(device)).sum(dim=1)
+        loss = (
+            contrastive_loss(texts, rival_vectors, contest, batch.weights)
+            + listwise_loss(alone + additions, torch.from_numpy(right).to(device))
+            + IMITATION * max(1 - 1.5 * step.number / step.total, 0) * unlikeness.sum()
+        )
+        optimiser.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        step.set_rates(optimiser, warm_up=60)
+        optimiser.step()
+    return network.eval()
+
+
+def _untrained(base_model: str, label_width: int) -> PatentTransformer:
+    tokenizer = Tokenizer.from_str(AutoTokenizer.from_pretrained(base_model).backend_tokenizer.to_str())
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    torch.manual_seed(0)
+    network = PatentTransformer(AutoModel.from_pretrained(base_model), tokenizer, label_width)
+    # The label space grew out of the base model's own, so identities are a good start.
+    with torch.no_grad():
+        for layer in (network.to_label_space, network.label_token):
+            torch.nn.init.eye_(layer.weight)
+            layer.bias.zero_()
+        torch.nn.init.eye_(network.label_token.weight[:, label_width:])
+        network.verdict.weight.zero_()
+        network.verdict.bias.zero_()
+    return network
+
+
+def _batches(examples: Examples, patents: int, batch: int) -> Ints:
+    """As many whole passes as fit, then the most trusted and newest patents."""
+    rng, batch = np.random.default_rng(0), min(batch, len(examples), patents)
+    passes, rest = divmod(patents, len(examples))
+    trusted = np.lexsort((examples.ages, -examples.weights))[:rest]
+    parts = [*(np.arange(len(examples)) for _ in range(passes)), trusted]
+    order = np.concatenate([rng.permutation(part) for part in parts])
+    return order[: len(order) // batch * batch].reshape(-1, batch)

@@ -1,0 +1,89 @@
+"""The commands that move patents and decisions in and out of the workspace."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from examiner_app.domain.errors import InputError
+from examiner_app.ui import jobs
+from examiner_app.ui.desk import Desk
+from examiner_app.ui.docket_pane import DocketPane
+from examiner_app.ui.export_dialog import CSV_FILES, ExportDialog
+from examiner_app.ui.widgets import message
+
+_FAULTS_LISTED = 8
+
+
+class Filing(QObject):
+    said = Signal(str)
+    progressed = Signal(str, int, int)
+    """An empty step ends the progress."""
+    arrived = Signal()
+
+    def __init__(self, desk: Desk, docket: DocketPane, window: QWidget) -> None:
+        super().__init__(window)
+        self._desk, self._docket, self._window = desk, docket, window
+
+    def choose_files(self) -> None:
+        self.open_files([Path(name) for name in QFileDialog.getOpenFileNames(self._window, "Open patents")[0]])
+
+    def open_files(self, paths: Sequence[Path]) -> None:
+        def first(key: int) -> None:
+            self._desk.open(key)
+            self._docket.reload()
+            self.arrived.emit()
+
+        def done(result: tuple[int, list[str]]) -> None:
+            count, faults = result
+            self._finish(f"Opened {count:,} patent{'s' * (count != 1)}.")
+            if faults:
+                more = [f"And {len(faults) - _FAULTS_LISTED:,} more."] if len(faults) > _FAULTS_LISTED else []
+                message(self._window, "Not everything could be opened", "\n\n".join([*faults[:_FAULTS_LISTED], *more]))
+
+        if paths:
+            self._run(jobs.open_files, [path.absolute() for path in paths], partial=first, done=done)
+
+    def stop(self) -> None:
+        self._desk.background.cancel("files")
+        self._finish("Stopped. What was read is on the docket.")
+
+    def export_decisions(self) -> None:
+        dialog = ExportDialog(self._window, self._docket.selected_keys())
+        dialog.chosen.connect(lambda path, selection: self._run(jobs.export_decisions, path, selection, done=self.said.emit))
+        dialog.open()
+
+    def import_decisions(self) -> None:
+        if name := QFileDialog.getOpenFileName(self._window, "Import decisions", "", CSV_FILES)[0]:
+            self._run(jobs.import_decisions, Path(name), done=self._finish)
+
+    def delete(self) -> None:
+        desk = self._desk
+        if not (keys := self._docket.selected_keys() or ([desk.key] if desk.key else [])) and not desk.patent:
+            raise InputError("Select patents on the docket first.")
+
+        def confirmed() -> None:
+            if desk.key in keys or not keys:
+                desk.clear()
+            self._run(jobs.delete, keys, done=lambda _: self._finish("Deleted."))
+
+        what = f"these {len(keys):,} patents" if len(keys) > 1 else "this patent"
+        question = f"Delete {what}? The text and every decision on it are erased, and cannot be brought back."
+        box = message(self._window, "Delete", question, QMessageBox.Icon.Question)
+        box.setStandardButtons(QMessageBox.StandardButton.Cancel)
+        box.addButton("&Delete", QMessageBox.ButtonRole.DestructiveRole).clicked.connect(confirmed)
+
+    def _run(self, function: Callable[..., object], *arguments: object, **receivers: Any) -> None:
+        def failed(why: str) -> None:
+            self._finish("")
+            message(self._window, "Examiner", why)
+
+        self._desk.background.run("files", function, *arguments, progress=self.progressed.emit, failed=failed, supersedes=False, **receivers)
+
+    def _finish(self, report: str) -> None:
+        self.progressed.emit("", 0, 0)
+        self.said.emit(report)
+        self._desk.refresh()
+        self._docket.take_in()

@@ -1,0 +1,137 @@
+"""The slow jobs. Each runs in the worker process, and returns plain values."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from examiner_app.domain.explanation import Explanation
+from examiner_app.domain.patent import Patent
+from examiner_app.domain.progress import chunks
+from examiner_app.domain.ranking import CROSS_ENCODER, Evidence, Ranking, Request
+from examiner_app.domain.scheme import Scheme
+from examiner_app.export.decisions import Selection
+from examiner_app.ui.worker import Job
+
+_RANKED_AT_ONCE = 4
+"""Few, so that the docket soon gives way to the patent on the screen."""
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """The bundle in use."""
+
+    scheme: Scheme
+    name: str
+    model: str
+    patents: int
+    fault: str
+
+    @classmethod
+    def assemble(cls, load_scheme: Callable[[], Scheme], *facts: Any) -> "Loaded":
+        """Runs as the answer is received, which is off the window's thread too."""
+        scheme = load_scheme()
+        scheme.children(scheme.nodes[scheme.symbols[0]])  # fills the scheme's caches
+        return cls(scheme, *facts)
+
+
+@dataclass(frozen=True)
+class _Parcel:
+    parts: tuple[Any, ...]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Loaded.assemble, self.parts
+
+
+def describe_bundle(job: Job) -> _Parcel:
+    bundle = job.services.classifier().bundle
+    return _Parcel((bundle.reload_scheme, bundle.name, bundle.model.name, len(bundle.corpus or ()), job.services.fault))
+
+
+def warm_up(job: Job) -> None:
+    """Pay for imports and first calls while the user reads."""
+    job.give_way()
+    classifier, text = job.services.classifier(up_to_date=True), "A pump with a valve, a motor and a sensor."
+    labels = classifier.rank(text, deep=False).labels
+    job.give_way()
+    if labels:
+        classifier.explain(text, labels[0].symbol)
+        classifier.rank(text)
+
+
+def rank(job: Job, patent: Patent, request: Request, quick_first: bool) -> Ranking:
+    classifier = job.services.classifier(up_to_date=True)
+    if classifier.bundle.model.transformer and (quick_first or not classifier.panel.close_reader_ready):
+        job.deliver(classifier.answer(patent, replace(request, deep=False)))
+        classifier.panel.close_reader()
+        job.check()
+    return classifier.answer(patent, request)
+
+
+def rank_docket(job: Job) -> None:
+    """Without the transformers, which would take several times as long."""
+    workspace = job.services.workspace
+    keys = workspace.unranked(job.services.classifier().bundle.name)
+    for part in chunks(len(keys), _RANKED_AT_ONCE, "Ranking", job.progress):
+        job.give_way()
+        classifier = job.services.classifier(up_to_date=True)
+        patents = filter(None, map(workspace.patent, keys[part]))
+        ranked = [(patent, classifier.answer(patent, Request(deep=False))) for patent in patents]
+        workspace.note_rankings(ranked, classifier.scheme, classifier.bundle.name)
+
+
+def gather_evidence(job: Job, patent: Patent | None, symbol: str) -> Evidence:
+    return job.services.classifier().evidence(patent or Patent(), symbol)
+
+
+def explain(job: Job, patent: Patent, symbol: str) -> None:
+    classifier = job.services.classifier()
+    explanations: list[Explanation] = [classifier.explain(patent, symbol)]
+    job.deliver(explanations)
+    if classifier.bundle.model.transformer:
+        job.deliver([*explanations, classifier.explain(patent, symbol, CROSS_ENCODER, lambda *_: job.check())])
+
+
+def search(job: Job, text: str) -> list[str]:
+    return job.services.classifier().search(text)
+
+
+def find(job: Job, *query: Any) -> list[int]:
+    return job.services.workspace.find(*query)
+
+
+def open_files(job: Job, paths: Sequence[Path]) -> tuple[int, list[str]]:
+    """Deliver the first patent's key at once. Return how many were read, and what was not."""
+    from examiner_app.readers.files import read_patents
+
+    faults: list[str] = []
+
+    def patents() -> Iterator[Patent]:
+        for count, patent in enumerate(read_patents(*paths, on_fault=faults.append, progress=job.progress)):
+            job.progress("Opening", count, 0)
+            if not count:
+                job.deliver(job.services.workspace.add([patent])[0])
+            yield patent
+
+    return len(job.services.workspace.add(patents())), faults
+
+
+def delete(job: Job, keys: Sequence[int]) -> None:
+    job.services.workspace.delete(keys)
+    job.services.classifier(up_to_date=True)
+
+
+def export_decisions(job: Job, path: Path, selection: Selection) -> str:
+    return f"Wrote {job.services.workspace.export_csv(path, selection):,} rows to {path.name}."
+
+
+def import_decisions(job: Job, path: Path) -> str:
+    return job.services.workspace.import_csv(path)
+
+
+def build(job: Job, sources: dict[str, Any]) -> list[str]:
+    from examiner_app.bundle.build import build_bundle
+
+    report = build_bundle(progress=job.progress, **sources)
+    job.services.open_bundle(None)
+    return report

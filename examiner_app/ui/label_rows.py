@@ -1,0 +1,84 @@
+"""The rows of the label list: suggestions, the examiner's other symbols, and printed ones."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from examiner_app.domain.decision import Verdict
+from examiner_app.domain.docket import doubts
+from examiner_app.domain.ranking import percent
+from examiner_app.domain.scheme import SUBCLASS
+from examiner_app.domain.symbol import spaced
+from examiner_app.ui.desk import Desk
+
+YOURS, PRINTED = "Also proposed or decided", "Printed on the document"
+
+
+@dataclass(frozen=True)
+class Chip:
+    text: str
+    colour: str
+    """A field of `Colours`."""
+
+
+@dataclass(frozen=True)
+class Row:
+    symbol: str
+    titles: Sequence[str]
+    """From the subclass down."""
+    section: str = ""
+    rank: int | None = None
+    confidence: float | None = None
+    views: Mapping[str, float] = field(default_factory=dict)
+    chips: Sequence[Chip] = ()
+    rejected: bool = False
+
+    def spoken(self) -> str:
+        confidence = [] if self.confidence is None else [percent(self.confidence)]
+        scores = (f"{view} {percent(score)}" for view, score in self.views.items())
+        return ", ".join([spaced(self.symbol), self.titles[-1], *confidence, *(chip.text for chip in self.chips), *scores])
+
+
+def rows_of(desk: Desk, order: Sequence[str]) -> list[Row]:
+    """`order` is the suggestions as they are to be listed."""
+    if not desk.loaded:
+        return []
+    printed = desk.patent.cpc if desk.patent else ()
+    doubted = doubts(printed, desk.ranking, desk.scheme)
+    decided = [symbol for symbol in desk.review.decisions if desk.review.verdict_on(symbol) is not Verdict.UNREVIEWED]
+    proposed = desk.ranking.allocation if all("/" in symbol for symbol in order) else ()
+    others = [symbol for symbol in dict.fromkeys([*proposed, *decided]) if symbol not in order and symbol not in printed]
+    sections = {"": order, YOURS: others, PRINTED: printed}
+    return [
+        _row(desk, symbol, section, doubted.get(symbol) if section == PRINTED else None)
+        for section, symbols in sections.items()
+        for symbol in symbols
+    ]
+
+
+def keeping_places(old: Sequence[str], new: Sequence[str], pinned: Collection[int]) -> list[str]:
+    """The new order, except that the old one's symbols at the pinned positions stay there."""
+    kept = {at: old[at] for at in sorted(pinned) if 0 <= at < len(old)}
+    order = [symbol for symbol in new if symbol not in kept.values()]
+    for at, symbol in kept.items():
+        order.insert(at, symbol)
+    return order
+
+
+def _row(desk: Desk, symbol: str, section: str, doubt: str | None) -> Row:
+    scheme, ranking, decision = desk.scheme, desk.ranking, desk.review.decisions.get(symbol)
+    rank, label = ranking.find(symbol) if not section else (None, None)
+    node, verdict, chips = scheme.nodes.get(symbol), desk.review.verdict_on(symbol), []
+    if decision and decision.role:
+        chips.append(Chip(f"✓ {decision.role.value}", "good"))
+    elif verdict is not Verdict.UNREVIEWED:
+        chips.append(Chip(verdict.value, "muted" if verdict is Verdict.REJECTED else "warning"))
+    elif role := ranking.allocation.get(symbol):
+        chips.append(Chip(f"proposed {role.value}", "accent"))
+    if label and label.yields_to:
+        chips.append(Chip(f"yields to {spaced(label.yields_to[0])}", "warning"))
+    if doubt:
+        chips.append(Chip(f"review: {doubt}", "warning"))
+    unknown = [(decision and decision.title) or "No title in the scheme in use"]
+    titles = unknown if node is None else scheme.title_path(node, SUBCLASS)
+    confidence = label.confidence if label else ranking.groups.get(symbol)
+    return Row(symbol, titles, section, rank, confidence, label.views if label else {}, chips, verdict is Verdict.REJECTED)

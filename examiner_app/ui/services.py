@@ -1,0 +1,32 @@
+"""What the worker process keeps open between jobs."""
+
+import threading
+from pathlib import Path
+
+from examiner_app.classifier import Classifier
+from examiner_app.domain.errors import BundleError
+from examiner_app.learner import Learner
+from examiner_app.workspace import Workspace
+
+
+class Services:
+    def __init__(self, bundle: Path | None, workspace: Path | None) -> None:
+        self.workspace, self._lock = Workspace(workspace), threading.Lock()
+        self.open_bundle(bundle)
+
+    def open_bundle(self, bundle: Path | None) -> None:
+        """With a damaged bundle the window must still open, so that it can be built again."""
+        with self._lock:
+            try:
+                self._classifier, self.fault = Classifier.open(bundle), ""
+            except BundleError as error:
+                self._classifier, self.fault = Classifier.starter(), str(error)
+            self._learner = Learner(self._classifier, self.workspace)
+
+    def classifier(self, up_to_date: bool = False) -> Classifier:
+        """Up to date, it knows every patent that has been finished, in any window."""
+        with self._lock:
+            classifier, learner = self._classifier, self._learner
+        if up_to_date:
+            learner.catch_up()
+        return classifier

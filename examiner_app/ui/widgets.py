@@ -1,0 +1,93 @@
+"""Small parts that the panes and dialogs share."""
+
+from collections.abc import Callable
+from html import escape
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QHBoxLayout, QLabel, QMessageBox, QPushButton, QVBoxLayout, QWidget
+
+from examiner_app.domain.errors import ExaminerError
+
+
+def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
+    """Always plain: Qt would take a patent's `<b>` for markup."""
+    made = QLabel(text)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setObjectName(style)
+    made.setWordWrap(wrap)
+    made.setMinimumWidth(1)
+    return made
+
+
+def tooltip(*lines: str) -> str:
+    return f"<p>{'<br>'.join(map(escape, lines))}</p>"
+
+
+def button_for(action: QAction, text: str, primary: bool = False) -> QPushButton:
+    """It takes no focus from a click, so the keys keep working on the list."""
+    keys = action.shortcut().toString()
+    button = QPushButton(f"{text}  {keys}" if len(keys) == 1 else text)
+    button.setAccessibleName(action.iconText())
+    button.setToolTip(f"{action.iconText()} ({keys})" if keys else action.iconText())
+    button.setObjectName("primary" if primary else "")
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    button.clicked.connect(action.trigger)
+    return button
+
+
+def message(parent: QWidget, title: str, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Warning) -> QMessageBox:
+    box = QMessageBox(icon, title, text, QMessageBox.StandardButton.Ok, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+    return box
+
+
+class Pane(QFrame):
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.setObjectName("pane")
+        self.setAccessibleName(title)
+        self.column, self.header = QVBoxLayout(self), QHBoxLayout()
+        self.column.setContentsMargins(10, 8, 10, 8)
+        self.heading = label(title, "heading")
+        self.heading.setMinimumWidth(0)
+        self.header.addWidget(self.heading)
+        self.column.addLayout(self.header)
+
+
+class Form(QDialog):
+    """A dialog that stays open, and says why, when what was entered is refused."""
+
+    def __init__(self, parent: QWidget, title: str, verb: str, submit: Callable[[], object]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(560)
+        self._submit, self.body, self.notice = submit, QVBoxLayout(), label(style="notice", wrap=True)
+        kinds = QDialogButtonBox.StandardButton
+        self.buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
+        self.confirm = self.buttons.button(kinds.Ok)
+        self.confirm.setText(verb)
+        self.confirm.setObjectName("primary")
+        self.confirm.setShortcut("Ctrl+Return")
+        self.buttons.accepted.connect(self.submit)
+        self.buttons.rejected.connect(self.reject)
+        layout = QVBoxLayout(self)
+        layout.addLayout(self.body, 1)
+        layout.addWidget(self.notice)
+        layout.addWidget(self.buttons)
+        self.say("")
+
+    def say(self, text: str) -> None:
+        self.notice.setText(text)
+        self.notice.setVisible(bool(text))
+
+    def submit(self) -> None:
+        """A submission that returns False keeps the dialog open."""
+        try:
+            if self._submit() is not False:
+                self.accept()
+        except ExaminerError as error:
+            self.say(str(error))

@@ -1,0 +1,1 @@
+"""The views. Each forms its own opinion of a patent's labels."""

@@ -1,0 +1,117 @@
+"""The bi-encoder and cross-encoder views, which read a few chosen passages word by word."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+
+from examiner_app.bundle.bundle import Bundle
+from examiner_app.domain.arrays import Floats, Ints, unit
+from examiner_app.domain.passages import Part, Passage
+from examiner_app.encoders.device import best_device, has_half_precision, is_out_of_memory
+from examiner_app.encoders.model import StoredTransformer
+from examiner_app.encoders.reading import PART_WEIGHTS, Reading
+from examiner_app.encoders.transformer import PatentTransformer
+from examiner_app.encoders.words import COSINE_SCALE
+from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER
+from examiner_app.views.opinion import Opinion, look_up
+from examiner_app.views.words import vector_opinions
+
+MAX_TOKENS = 192
+MAX_PASSAGES = 4
+_TEXTS_AT_ONCE = {"cpu": 4, "cuda": 256, "mps": 32}
+
+
+@dataclass(frozen=True, eq=False)
+class CloseReading:
+    opinions: dict[str, Opinion]
+    passages: tuple[Passage, ...]
+    """Cut to what was read."""
+
+
+def choose_passages(reading: Reading) -> list[int]:
+    """The opening, the first independent claim, then the most typical of the rest."""
+    parts = [passage.part for passage in reading.passages]
+    chosen = [parts.index(part) for part in (Part.SUMMARY, Part.INDEPENDENT_CLAIM) if part in parts]
+    merit = reading.passage_vectors @ reading.vector + [0.2 * PART_WEIGHTS[part] for part in parts]
+    return list(dict.fromkeys([*chosen, *np.argsort(-merit).tolist()]))[:MAX_PASSAGES]
+
+
+class CloseReader:
+    def __init__(self, bundle: Bundle, stored: StoredTransformer) -> None:
+        self._bundle, self._lock = bundle, threading.Lock()
+        self.network, self.device = PatentTransformer.load(stored), best_device()
+        self.notes: tuple[str, ...] = ()
+
+    def consider_all(self, readings: Sequence[Reading], shortlists: Sequence[Ints]) -> list[CloseReading]:
+        chosen = [[reading.passages[at] for at in choose_passages(reading)] for reading in readings]
+        width = max(map(len, shortlists))
+        owners = np.repeat(np.arange(len(readings)), [len(passages) for passages in chosen])
+        nodes = np.stack([np.resize(shortlist, width) for shortlist in shortlists])[owners]
+        flat = [passage for passages in chosen for passage in passages]
+        vectors, additions, ends = self.read([passage.text for passage in flat], nodes)
+        read = [passage.cut(end) for passage, end in zip(flat, ends, strict=True)]
+        shares = (owners == np.arange(len(readings))[:, None]) * [PART_WEIGHTS[p.part] for p in flat]
+        shares = (shares / shares.sum(axis=1, keepdims=True)).astype(np.float32)
+        alone = vector_opinions(self._bundle, unit(shares @ vectors))
+        return [
+            CloseReading(
+                {BI_ENCODER: opinion, CROSS_ENCODER: _together(opinion, shortlist, added[: len(shortlist)])},
+                tuple(read[at] for at in np.flatnonzero(owners == number)),
+            )
+            for number, (opinion, shortlist, added) in enumerate(zip(alone, shortlists, shares @ additions, strict=True))
+        ]
+
+    def encode(self, readings: Sequence[Reading]) -> Floats:
+        """The bi-encoder's vector of each patent's opening."""
+        return self.read([reading.passages[0].text for reading in readings], np.zeros((len(readings), 0), np.int64))[0]
+
+    def precision(self) -> torch.autocast:
+        return torch.autocast(self.device.partition(":")[0], torch.bfloat16, has_half_precision(self.device))
+
+    def label_inputs(self, nodes: Ints) -> tuple[torch.Tensor, torch.Tensor]:
+        """The unit vectors of some labels and of their parents."""
+        places = np.stack([nodes, self._bundle.scheme.parents[nodes]])
+        labels, parents = torch.from_numpy(self._bundle.labels.vectors[places] / COSINE_SCALE).to(self.device)
+        return labels, parents
+
+    def read(self, texts: list[str], nodes: Ints) -> tuple[Floats, Floats, list[int]]:
+        """Each text's vector, what it adds to each of its labels, and how far it was read."""
+        with self._lock:
+            try:
+                return self._read_on_device(texts, nodes)
+            except RuntimeError as error:
+                if self.device == "cpu" or not is_out_of_memory(error):
+                    raise
+            self.device = "cpu"
+            self.notes = ("The GPU ran out of memory, so the CPU is doing the work.",)
+            return self._read_on_device(texts, nodes)
+
+    @torch.no_grad()
+    def _read_on_device(self, texts: list[str], nodes: Ints) -> tuple[Floats, Floats, list[int]]:
+        network = self.network.to(self.device)
+        tokens, real, spans = network.tokenise(texts, MAX_TOKENS)
+        vectors = np.zeros((len(texts), self._bundle.labels.vectors.width), np.float32)
+        additions = np.zeros(nodes.shape, np.float32)
+        # Texts of like length go together, which wastes the least on padding.
+        order, size = np.argsort([len(span) for span in spans]), _TEXTS_AT_ONCE[self.device.partition(":")[0]]
+        for rows in np.split(order, range(size, len(order), size)):
+            length = len(spans[rows[-1]])
+            embedded = network.embed(tokens[rows, :length])
+            with self.precision():
+                results = network(embedded, real[rows, :length], *self.label_inputs(nodes[rows]))
+            vectors[rows], additions[rows] = (result.cpu().numpy() for result in results)
+        return vectors, additions, [max(end for _, end in span) for span in spans]
+
+
+def _together(alone: Opinion, shortlist: Ints, additions: Floats) -> Opinion:
+    """The cross-encoder divides among the shortlist what the bi-encoder gave to it."""
+    order = np.argsort(shortlist)
+    nodes, before = shortlist[order], np.exp(alone.judge(shortlist[order]))
+    after = before * np.exp(additions[order])
+    shares = after * min(before.sum(), 1) / max(after.sum(), 1e-30)
+    changes = np.log((shares + 1e-30) / (before + 1e-30))
+    opinion = Opinion.of_votes(nodes, shares, lambda others: {"change": look_up(nodes, changes, others)})
+    return replace(opinion, partial=True)

@@ -1,0 +1,29 @@
+"""The graph view: votes of the patents nearest by their GraphSAGE vectors."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from examiner_app.bundle.corpus import Corpus
+from examiner_app.domain.arrays import Floats, Ints
+from examiner_app.domain.ranking import GRAPH
+from examiner_app.encoders.reading import Reading
+from examiner_app.views.opinion import Opinion
+from examiner_app.views.voting import VOTERS, vote
+
+SHARPNESS = 20.0
+
+
+class GraphView:
+    name = GRAPH
+
+    def __init__(self, corpora: Sequence[Corpus]) -> None:
+        self._corpora = corpora
+
+    def consider(self, reading: Reading) -> Opinion | None:
+        def find(corpus: Corpus) -> tuple[Ints, Floats]:
+            assert corpus.graph
+            rows, cosines = corpus.graph.search(reading.graph_vector[None], VOTERS + 1)
+            return rows[0], cosines[0]
+
+        return vote(reading, self._corpora, find, lambda cosines: np.exp(SHARPNESS * (cosines - 1)))

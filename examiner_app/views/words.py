@@ -1,0 +1,44 @@
+"""The words view: the whole document's vector against every label's."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from examiner_app.bundle.bundle import Bundle
+from examiner_app.domain.arrays import Floats, Ints
+from examiner_app.encoders.reading import Reading
+from examiner_app.domain.ranking import WORDS
+from examiner_app.views.opinion import Details, Opinion
+
+FAVOURITES = 150
+
+
+class WordsView:
+    name = WORDS
+
+    def __init__(self, bundle: Bundle) -> None:
+        self._bundle = bundle
+
+    def consider(self, reading: Reading) -> Opinion:
+        return self.consider_all([reading])[0]
+
+    def consider_all(self, readings: Sequence[Reading]) -> list[Opinion]:
+        return vector_opinions(self._bundle, np.stack([reading.vector for reading in readings]))
+
+
+def vector_opinions(bundle: Bundle, vectors: Floats) -> list[Opinion]:
+    """Opinions from unit vectors in the label space."""
+    index, parents = bundle.labels, bundle.scheme.parents
+
+    def opinion(vector: Floats, favourites: Ints, scores: Floats) -> Opinion:
+        def details(nodes: Ints) -> Details:
+            own, above = index.vectors[np.stack([nodes, parents[nodes]])] @ vector
+            return {
+                "match": own,
+                "match_over_parent": own - above,
+                "best_score": np.full(len(nodes), scores[0]),
+            }
+
+        return Opinion.of_scores(favourites, scores, lambda nodes: index.score(vector, nodes), details)
+
+    return list(map(opinion, vectors, *index.search(vectors, FAVOURITES)))
