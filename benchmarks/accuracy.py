@@ -25,18 +25,32 @@ def steps(patents):
         "--fast": (bundle(False), True),
     }
     for name, (path, fast) in runs.items():
-        evaluation = (Classifier.open(path) if path else Classifier.starter()).evaluate(patents, fast=fast)
+        evaluation = (Classifier.open(path) if path else Classifier.starter()).evaluate(
+            patents, fast=fast
+        )
         for measure in evaluation.overall if name == "scheme and corpus" else HEADLINES:
             show(f"{name}: {measure}", evaluation.overall[measure])
-        show(f"{name}: never-seen symbols in the top ten", evaluation.by_frequency["never seen"]["in the top ten"])
+        show(
+            f"{name}: never-seen symbols in the top ten",
+            evaluation.by_frequency["never seen"]["in the top ten"],
+        )
         for level in ("main-group", "subclass"):
-            show(f"{name}: calibration error by {level}", evaluation.by_level[level]["calibration error"])
+            show(
+                f"{name}: calibration error by {level}",
+                evaluation.by_level[level]["calibration error"],
+            )
 
 
 def index_recall(classifier, patents):
-    vectors, index = np.stack([r.vector for r in read(patents, classifier.bundle.model)]), classifier.bundle.labels
+    vectors, index = (
+        np.stack([r.vector for r in read(patents, classifier.bundle.model)]),
+        classifier.bundle.labels,
+    )
     pairs = zip(index.search_exactly(vectors, 100)[0], index.search(vectors, 100)[0], strict=True)
-    show("HNSW's share of the exact top 100", np.mean([np.isin(exact, found).mean() for exact, found in pairs]))
+    show(
+        "HNSW's share of the exact top 100",
+        np.mean([np.isin(exact, found).mean() for exact, found in pairs]),
+    )
 
 
 def whole_documents(classifier):
@@ -44,12 +58,22 @@ def whole_documents(classifier):
     whole = list(read_patents(FULL_TEXT))
     with gzip.open(FULL_TEXT) as lines:
         truths = [parse_symbols(";".join(json.loads(line)["ipc"])) for line in lines]
-    for name, patents in {"abstracts": [replace(p, claims=(), description="") for p in whole], "whole documents": whole}.items():
+    for name, patents in {
+        "abstracts": [replace(p, claims=(), description="") for p in whole],
+        "whole documents": whole,
+    }.items():
         for level in (Level.SUBCLASS, Level.MAIN_GROUP):
-            rankings = (ranking for _, ranking in classifier.rank_many(patents, Request(level=level)))
-            lifted = ({lift_symbol(classifier.scheme, symbol, level) for symbol in truth} for truth in truths)
+            rankings = (
+                ranking for _, ranking in classifier.rank_many(patents, Request(level=level))
+            )
+            lifted = (
+                {lift_symbol(classifier.scheme, symbol, level) for symbol in truth}
+                for truth in truths
+            )
             scores = ranking_scores(list(map(trial_of, rankings, lifted)))
-            show(f"{name} by {level.value}: NDCG@10", scores["NDCG@10"], f"(P@1 {scores['P@1']:.3f})")
+            show(
+                f"{name} by {level.value}: NDCG@10", scores["NDCG@10"], f"(P@1 {scores['P@1']:.3f})"
+            )
 
 
 if __name__ == "__main__":

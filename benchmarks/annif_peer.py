@@ -1,7 +1,7 @@
 """Annif (Omikuji Bonsai) and Examiner side by side, in one run.
 
-    python -m venv ANNIF && ANNIF/bin/pip install "annif[omikuji]==1.5.0"
-    python benchmarks/annif_peer.py ANNIF
+python -m venv ANNIF && ANNIF/bin/pip install "annif[omikuji]==1.5.0"
+python benchmarks/annif_peer.py ANNIF
 """
 
 import gzip
@@ -36,9 +36,13 @@ def train(programs):
         (punkt / name).touch()  # NLTK wants these files, and would download them
     patents = list(read_patents(*TRAIN))
     symbols = sorted({symbol for patent in patents for symbol in patent.cpc})
-    lines = (f"{' '.join(p.summary.split())}\t{' '.join(f'<cpc:{s}>' for s in p.cpc)}\n" for p in patents)
+    lines = (
+        f"{' '.join(p.summary.split())}\t{' '.join(f'<cpc:{s}>' for s in p.cpc)}\n" for p in patents
+    )
     (HOME / "projects.cfg").write_text(SETTINGS)
-    (HOME / "cpc.tsv").write_text("".join(f"<cpc:{symbol}>\t{symbol}\t{symbol}\n" for symbol in symbols))
+    (HOME / "cpc.tsv").write_text(
+        "".join(f"<cpc:{symbol}>\t{symbol}\t{symbol}\n" for symbol in symbols)
+    )
     (HOME / "train.tsv").write_text("".join(lines), "utf-8")
     run([programs / "annif", "load-vocab", "cpc", "cpc.tsv", "--language", "en"], cwd=HOME)
     run([programs / "annif", "train", "bonsai", "train.tsv"], cwd=HOME)
@@ -46,19 +50,40 @@ def train(programs):
 
 
 def compare(programs):
-    patents, lines, output = list(read_patents(TEST)), gzip.decompress(TEST.read_bytes()), HOME / "out.jsonl"
+    patents, lines, output = (
+        list(read_patents(TEST)),
+        gzip.decompress(TEST.read_bytes()),
+        HOME / "out.jsonl",
+    )
     (HOME / "all.jsonl").write_bytes(lines)
     (HOME / "one.jsonl").write_bytes(lines.splitlines()[0])
     commands = {
         "Annif": [programs / "python", Path(__file__).with_name("annif_driver.py").resolve()],
-        "Examiner --fast": [*EXAMINER, "classify", "--fast", "--format", "jsonl", "--bundle", bundle(True)],
+        "Examiner --fast": [
+            *EXAMINER,
+            "classify",
+            "--fast",
+            "--format",
+            "jsonl",
+            "--bundle",
+            bundle(True),
+        ],
     }
     totals = {}
     for name, command in commands.items():
-        show(f"{name}: first answer", min(run([*command, "one.jsonl"], cwd=HOME)[0] for _ in range(3)), "s")
+        show(
+            f"{name}: first answer",
+            min(run([*command, "one.jsonl"], cwd=HOME)[0] for _ in range(3)),
+            "s",
+        )
         totals[name], memory = run([*command, "all.jsonl"], output, cwd=HOME)
-        ranked = ([label["symbol"] for label in json.loads(line)["labels"]] for line in output.read_text().splitlines())
-        scores = ranking_scores([Trial(symbols, p.cpc) for symbols, p in zip(ranked, patents, strict=True)])
+        ranked = (
+            [label["symbol"] for label in json.loads(line)["labels"]]
+            for line in output.read_text().splitlines()
+        )
+        scores = ranking_scores(
+            [Trial(symbols, p.cpc) for symbols, p in zip(ranked, patents, strict=True)]
+        )
         show(f"{name}: NDCG@10", scores["NDCG@10"], f"(P@1 {scores['P@1']:.3f})")
         show(f"{name}: whole command", len(patents) / totals[name], f"a second, {memory:.2f} GB")
     show("ratio of the whole commands", totals["Annif"] / totals["Examiner --fast"])

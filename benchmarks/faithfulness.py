@@ -20,7 +20,9 @@ def score(classifier, patent, node, view):
     label = classifier.bundle.labels.vectors[np.array([node])][0]
     if view == WORDS:
         return reading.vector @ label
-    vectors, additions, _ = classifier.panel.close_reader().read([patent.summary], np.array([[node]]))
+    vectors, additions, _ = classifier.panel.close_reader().read(
+        [patent.summary], np.array([[node]])
+    )
     return vectors[0] @ label + additions[0, 0]
 
 
@@ -38,10 +40,19 @@ if __name__ == "__main__":
         falls, errors = [], []
         for dev in islice(read_patents(DEV), PATENTS):
             symbol = scheme_only.rank(dev, deep=False).labels[0].symbol
-            explanation, top = scheme_only.explain(dev, symbol, name), scheme_only.scheme.nodes[symbol]
+            explanation, top = (
+                scheme_only.explain(dev, symbol, name),
+                scheme_only.scheme.nodes[symbol],
+            )
             found = sorted(explanation.words(dev.text), key=lambda word: -word.weight)
             choices = found[:DELETED], rng.sample(found, min(DELETED, len(found)))
-            falls.append([score(scheme_only, dev, top, name) - score(scheme_only, without(dev, c), top, name) for c in choices])
+            falls.append(
+                [
+                    score(scheme_only, dev, top, name)
+                    - score(scheme_only, without(dev, c), top, name)
+                    for c in choices
+                ]
+            )
             errors.append(abs(explanation.error / explanation.weights.sum()))
         highest, at_random = np.mean(falls, axis=0)
         show(f"{name}: mean fall without the highest words", highest)

@@ -13,21 +13,32 @@ from examiner_app.encoders.reading import read
 from examiner_app.evaluation.metrics import Trial, ranking_scores
 from examiner_app.ranking.ranker import weigh, weigh_closely
 
-PANELS = {"the paper's four views": (BI_ENCODER, CROSS_ENCODER, NEIGHBOURS, GRAPH), "all six views": VIEWS}
+PANELS = {
+    "the paper's four views": (BI_ENCODER, CROSS_ENCODER, NEIGHBOURS, GRAPH),
+    "all six views": VIEWS,
+}
 
 
 def hear(classifier, path):
     patents, panel, merit = list(read_patents(path)), classifier.panel, classifier.ranker.merit
     for start in range(0, len(patents), 64):
-        readings = [r for r in read(patents[start : start + 64], classifier.bundle.model) if not r.statement]
+        readings = [
+            r for r in read(patents[start : start + 64], classifier.bundle.model) if not r.statement
+        ]
         weighings = [weigh(panel, merit, hearing) for hearing in panel.hear(readings)]
-        yield from (w.hearing for w in weigh_closely(panel, merit, weighings, classifier.scheme.assignable))
+        yield from (
+            w.hearing for w in weigh_closely(panel, merit, weighings, classifier.scheme.assignable)
+        )
 
 
 def case(classifier, hearing, views):
     nodes = np.unique(np.concatenate([hearing.opinions[view].favourites[:10] for view in views]))
     symbols = np.array([classifier.scheme.symbols[node] for node in nodes])
-    return symbols, np.stack([hearing.opinions[view].judge(nodes) for view in views], axis=1), hearing.reading.patent.cpc
+    return (
+        symbols,
+        np.stack([hearing.opinions[view].judge(nodes) for view in views], axis=1),
+        hearing.reading.patent.cpc,
+    )
 
 
 def fit(cases):
@@ -37,7 +48,11 @@ def fit(cases):
         right = np.isin(symbols, truth)
         pairs.append((scores[right, None] - scores[None, ~right]).reshape(-1, scores.shape[1]))
     gaps = np.concatenate(pairs)
-    return LogisticRegression(fit_intercept=False).fit(np.vstack([gaps, -gaps]), np.repeat([1, 0], len(gaps))).coef_[0]
+    return (
+        LogisticRegression(fit_intercept=False)
+        .fit(np.vstack([gaps, -gaps]), np.repeat([1, 0], len(gaps)))
+        .coef_[0]
+    )
 
 
 if __name__ == "__main__":
@@ -46,5 +61,12 @@ if __name__ == "__main__":
     for name, panel_views in PANELS.items():
         weights = fit(case(full, hearing, panel_views) for hearing in dev)
         tested = (case(full, hearing, panel_views) for hearing in test)
-        result = ranking_scores([Trial(symbols[np.argsort(-scores @ weights)], truth) for symbols, scores, truth in tested])
-        show(f"linear RankNet over {name}: NDCG@10", result["NDCG@10"], f"(P@1 {result['P@1']:.3f})")
+        result = ranking_scores(
+            [
+                Trial(symbols[np.argsort(-scores @ weights)], truth)
+                for symbols, scores, truth in tested
+            ]
+        )
+        show(
+            f"linear RankNet over {name}: NDCG@10", result["NDCG@10"], f"(P@1 {result['P@1']:.3f})"
+        )

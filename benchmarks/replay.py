@@ -29,7 +29,10 @@ def finished(patent):
 
 def replay(classifier, patents):
     before, after = [ndcg(classifier, patent) for patent in patents], []
-    with tempfile.TemporaryDirectory() as folder, Workspace(Path(folder) / "replay.sqlite") as workspace:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Workspace(Path(folder) / "replay.sqlite") as workspace,
+    ):
         learner = Learner(classifier, workspace)
         for patent, key in zip(patents, workspace.add(patents), strict=True):
             after.append(ndcg(classifier, patent))
@@ -40,7 +43,11 @@ def replay(classifier, patents):
 
 if __name__ == "__main__":
     field = [patent for patent in read_patents(DEV) if (patent.first or "").startswith("G06F")]
-    for name, path in {"nothing imported": None, "scheme only": bundle(False), "scheme and corpus": bundle(True)}.items():
+    for name, path in {
+        "nothing imported": None,
+        "scheme only": bundle(False),
+        "scheme and corpus": bundle(True),
+    }.items():
         plain, learning = replay(Classifier.open(path) if path else Classifier.starter(), field)
         gains = learning - plain
         show(f"{name}: NDCG@10 of {len(field)} patents without decisions", plain.mean())

@@ -18,7 +18,9 @@ WORK = Path(os.environ.get("BENCHMARK_WORK", ROOT / "build" / "benchmarks"))
 SCHEME = DATA / "scheme" / "CPCTitleList202505.zip"
 DEFINITIONS = DATA / "scheme" / "FullCPCDefinitionXML202505.zip"
 TRAIN = sorted((DATA / "corpus").glob("train-*.jsonl.gz"))
-DEV, TEST, FULL_TEXT = (DATA / "corpus" / f"{name}.jsonl.gz" for name in ("dev", "test", "full-text"))
+DEV, TEST, FULL_TEXT = (
+    DATA / "corpus" / f"{name}.jsonl.gz" for name in ("dev", "test", "full-text")
+)
 EXAMINER = [sys.executable, "-m", "examiner_app"]
 
 WORK.mkdir(parents=True, exist_ok=True)
@@ -26,7 +28,12 @@ os.environ["EXAMINER_HOME"] = str(WORK / "home")  # never the user's own bundle 
 
 
 def show(name, value, unit=""):
-    print(f"{name:<62} {value:>10,.4g} {unit}" if value < 1000 else f"{name:<62} {value:>10,.0f} {unit}", flush=True)
+    print(
+        f"{name:<62} {value:>10,.4g} {unit}"
+        if value < 1000
+        else f"{name:<62} {value:>10,.0f} {unit}",
+        flush=True,
+    )
 
 
 def run(command, output=None, **options):
@@ -53,9 +60,26 @@ def bundle(with_corpus):
     """Built on first use, which is timed; and again when the weights have changed."""
     path = WORK / ("full" if with_corpus else "scheme")
     manifest = path / "manifest.json"
-    if not manifest.exists() or manifest.stat().st_mtime < (ROOT / "models/manifest.json").stat().st_mtime:
+    if (
+        not manifest.exists()
+        or manifest.stat().st_mtime < (ROOT / "models/manifest.json").stat().st_mtime
+    ):
         corpus = ["--corpus", *TRAIN] if with_corpus else []
-        command = [*EXAMINER, "build", "--scheme", SCHEME, "--definitions", DEFINITIONS, *corpus, "--out", path]
+        command = [
+            *EXAMINER,
+            "build",
+            "--scheme",
+            SCHEME,
+            "--definitions",
+            DEFINITIONS,
+            *corpus,
+            "--out",
+            path,
+        ]
         seconds, memory = run(command, stderr=subprocess.DEVNULL)
-        show(f"build with the scheme{' and the corpus' * with_corpus}", seconds, f"s, {memory:.1f} GB")
+        show(
+            f"build with the scheme{' and the corpus' * with_corpus}",
+            seconds,
+            f"s, {memory:.1f} GB",
+        )
     return path

@@ -15,7 +15,10 @@ PAGE_CHARACTERS = 3000
 def long_patent(pages):
     """One real patent, with others' descriptions added."""
     patents = list(read_patents(FULL_TEXT))
-    return replace(patents[0], description="\n\n".join(p.description for p in patents)[: pages * PAGE_CHARACTERS])
+    return replace(
+        patents[0],
+        description="\n\n".join(p.description for p in patents)[: pages * PAGE_CHARACTERS],
+    )
 
 
 def parl(classifier, patents):
@@ -31,24 +34,52 @@ def parl(classifier, patents):
         labels = classifier.rank(patent, top=30, fast=True).labels
         titles = [" ".join(scheme.title_path(scheme.nodes[label.symbol], 3)) for label in labels]
         for texts in ([[patent.summary]], [[patent.summary] * len(titles), titles]):
-            network(**tokenizer(*texts, padding=True, truncation=True, max_length=512, return_tensors="pt"))
+            network(
+                **tokenizer(
+                    *texts, padding=True, truncation=True, max_length=512, return_tensors="pt"
+                )
+            )
 
     return median_ms(read, patents)
 
 
 def api(classifier, patents):
     classifier.explain(patents[-1], classifier.rank(patents[-1]).labels[0].symbol)
-    show("one abstract, --fast", median_ms(lambda p: classifier.rank(p, fast=True), patents[:200]), "ms")
-    show("one abstract, without the transformers", median_ms(lambda p: classifier.rank(p, deep=False), patents[:200]), "ms")
+    show(
+        "one abstract, --fast",
+        median_ms(lambda p: classifier.rank(p, fast=True), patents[:200]),
+        "ms",
+    )
+    show(
+        "one abstract, without the transformers",
+        median_ms(lambda p: classifier.rank(p, deep=False), patents[:200]),
+        "ms",
+    )
     show("one abstract, all views", ours := median_ms(classifier.rank, patents[:200]), "ms")
     for pages in (100, 1000):
-        show(f"{pages} pages, all views", median_ms(classifier.rank, [long_patent(pages) for _ in range(3)]), "ms")
+        show(
+            f"{pages} pages, all views",
+            median_ms(classifier.rank, [long_patent(pages) for _ in range(3)]),
+            "ms",
+        )
     for name, some in {"an abstract": patents[:20], "100 pages": [long_patent(100)] * 3}.items():
-        show(f"explain {name}, words view", median_ms(lambda p: classifier.explain(p, "G06F3/01"), some), "ms")
-        show(f"explain {name}, cross-encoder", median_ms(lambda p: classifier.explain(p, "G06F3/01", CROSS_ENCODER), some), "ms")
+        show(
+            f"explain {name}, words view",
+            median_ms(lambda p: classifier.explain(p, "G06F3/01"), some),
+            "ms",
+        )
+        show(
+            f"explain {name}, cross-encoder",
+            median_ms(lambda p: classifier.explain(p, "G06F3/01", CROSS_ENCODER), some),
+            "ms",
+        )
     started = time.perf_counter()
     list(classifier.rank_many(patents[:500], Request()))
-    show(f"batch, all views, on {classifier.panel.close_reader().device}", 500 / (time.perf_counter() - started), "a second")
+    show(
+        f"batch, all views, on {classifier.panel.close_reader().device}",
+        500 / (time.perf_counter() - started),
+        "a second",
+    )
     show("PARL's configuration, one abstract", theirs := parl(classifier, patents[:9]), "ms")
     show("ratio", theirs / ours)
 
@@ -57,7 +88,10 @@ def command_line(patents):
     (draft := WORK / "draft.txt").write_text(patents[0].text, "utf-8")
     show("examiner --help", run([*EXAMINER, "--help"])[0], "s")
     for options in (["--fast"], []):
-        seconds, memory = run([*EXAMINER, "classify", draft, "--bundle", bundle(True), *options], stderr=subprocess.DEVNULL)
+        seconds, memory = run(
+            [*EXAMINER, "classify", draft, "--bundle", bundle(True), *options],
+            stderr=subprocess.DEVNULL,
+        )
         show(" ".join(["examiner classify, one patent", *options]), seconds, f"s, {memory:.2f} GB")
 
 

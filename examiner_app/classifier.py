@@ -6,14 +6,14 @@ from typing import Any, Self
 
 from examiner_app.bundle.bundle import Bundle
 from examiner_app.bundle.search import search_places
-from examiner_app.domain.patent import Patent
-from examiner_app.domain.progress import Progress, silent
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.explanation import Explanation
-from examiner_app.encoders.reading import read
+from examiner_app.domain.patent import Patent
+from examiner_app.domain.progress import Progress, silent
 from examiner_app.domain.ranking import CROSS_ENCODER, WORDS, Evidence, Ranking, Request
 from examiner_app.domain.scheme import Level
 from examiner_app.encoders.model import Model
+from examiner_app.encoders.reading import read
 from examiner_app.evaluation.measure import Evaluation, labelled, measure
 from examiner_app.locations import default_bundle, shipped
 from examiner_app.ranking.engine import Engine
@@ -76,7 +76,9 @@ class Classifier(Engine):
         """A label's definition, the nearest patents that have it, and its siblings' scores."""
         return gather_evidence(self, _as_patent(patent), self.scheme.find(symbol))
 
-    def explain(self, patent: Patent | str, symbol: str, view: str = WORDS, progress: Progress = silent) -> Explanation:
+    def explain(
+        self, patent: Patent | str, symbol: str, view: str = WORDS, progress: Progress = silent
+    ) -> Explanation:
         """The words for and against a label, by the words view or the cross-encoder."""
         node, (reading,) = self.scheme.find(symbol), read([_as_patent(patent)], self.bundle.model)
         if reading.statement:
@@ -92,7 +94,12 @@ class Classifier(Engine):
         return explain_transformer(self.bundle, reader, reading, node, progress)
 
     def evaluate(
-        self, patents: Iterable[Patent], *, fast: bool = False, report: str | Path | None = None, progress: Progress = silent
+        self,
+        patents: Iterable[Patent],
+        *,
+        fast: bool = False,
+        report: str | Path | None = None,
+        progress: Progress = silent,
     ) -> Evaluation:
         """Measure rankings against the patents' own symbols; `report` is a folder for a page."""
         patents = labelled(patents)

@@ -53,7 +53,9 @@ class Workspace:
     def add(self, patents: Iterable[Patent]) -> list[int]:
         """A text that is on the docket already keeps its key and its decisions."""
         keys, stream = [], iter(patents)
-        while batch := [(docket.document_of(patent), patent) for patent in islice(stream, _ADDED_AT_ONCE)]:
+        while batch := [
+            (docket.document_of(patent), patent) for patent in islice(stream, _ADDED_AT_ONCE)
+        ]:
             with self._store.writing() as db:
                 for document, patent in batch:
                     keys.append(docket.key_of(db, document))
@@ -67,7 +69,11 @@ class Workspace:
     def revise(self, key: int, patent: Patent) -> int:
         """Store an edited text. Decisions stay with the text they were made on, so the key may change."""
         with self._store.writing() as db:
-            if self.key_of(patent) not in (None, key) or not self.entry(key) or self.review(key).started:
+            if (
+                self.key_of(patent) not in (None, key)
+                or not self.entry(key)
+                or self.review(key).started
+            ):
                 return self.add([patent])[0]
             docket.put_text(db, key, patent)
             return key
@@ -78,7 +84,9 @@ class Workspace:
             db.conn.executemany("DELETE FROM patents WHERE key = ?", ((key,) for key in keys))
         self._store.scrub()
 
-    def find(self, words: str = "", show: str = "all", order: str = "key", descending: bool = False) -> list[int]:
+    def find(
+        self, words: str = "", show: str = "all", order: str = "key", descending: bool = False
+    ) -> list[int]:
         with self._store.reading() as db:
             return docket.find_keys(db, words, show, order, descending)
 
@@ -115,13 +123,20 @@ class Workspace:
         """The patents that this bundle has not ranked."""
         return self._keys("ranked_by IS NOT ? AND key IN (SELECT patent FROM texts)", bundle)
 
-    def note_rankings(self, ranked: Sequence[tuple[Patent, Ranking]], scheme: Scheme, bundle: str) -> None:
+    def note_rankings(
+        self, ranked: Sequence[tuple[Patent, Ranking]], scheme: Scheme, bundle: str
+    ) -> None:
         """Keep what the docket shows of each ranking."""
         update = "UPDATE patents SET suggested = ?, confidence = ?, doubted = ?, ranked_by = ? WHERE fingerprint = ?"
         with self._store.writing() as db:
             for patent, ranking in ranked:
-                best = next(((label.symbol, label.confidence) for label in ranking.labels), (None, None))
-                db.execute(update, [*best, len(doubts(patent.cpc, ranking, scheme)), bundle, patent.fingerprint])
+                best = next(
+                    ((label.symbol, label.confidence) for label in ranking.labels), (None, None)
+                )
+                db.execute(
+                    update,
+                    [*best, len(doubts(patent.cpc, ranking, scheme)), bundle, patent.fingerprint],
+                )
 
     def lessons(self) -> dict[int, int]:
         """The finished patents that have a text, each with a number that changes with its review."""
@@ -143,9 +158,13 @@ class Workspace:
         if Path(path).exists() and Path(path).samefile(self._store.path):
             raise InputError("That file is the workspace itself. Choose another name.")
         with self._store.reading():
-            keys = self._keys("status = 'finished'" if selection.finished_only else "status != 'new'")
+            keys = self._keys(
+                "status = 'finished'" if selection.finished_only else "status != 'new'"
+            )
             wanted = (key for key in keys if selection.keys is None or key in selection.keys)
-            return write_decisions(path, ((self.document(key), self.review(key)) for key in wanted), selection)
+            return write_decisions(
+                path, ((self.document(key), self.review(key)) for key in wanted), selection
+            )
 
     def import_csv(self, path: str | Path) -> str:
         """All of the file or none of it. Return a sentence on what was done."""
@@ -162,4 +181,6 @@ class Workspace:
 
     def _keys(self, condition: str, *values: str) -> list[int]:
         with self._store.reading() as db:
-            return docket.column(db.execute(f"SELECT key FROM patents WHERE {condition} ORDER BY key", values))
+            return docket.column(
+                db.execute(f"SELECT key FROM patents WHERE {condition} ORDER BY key", values)
+            )

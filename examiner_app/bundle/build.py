@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from examiner_app.bundle.bundle import label_index
-from examiner_app.bundle.schemes import load_scheme, save_scheme, starter_scheme
 from examiner_app.bundle.corpus import CorpusBuilder
 from examiner_app.bundle.places import write_places
+from examiner_app.bundle.schemes import load_scheme, save_scheme, starter_scheme
 from examiner_app.domain.errors import BundleError, InputError
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.placement import SymbolPlacer
@@ -71,7 +71,10 @@ def build_bundle(
             download = download_scheme(Path(downloads), download_from, progress)
             scheme, definitions = download.title_list, definitions or download.definitions
         if scheme:
-            contents.older, contents.scheme = contents.scheme, read_title_list(Path(scheme), progress)
+            contents.older, contents.scheme = (
+                contents.scheme,
+                read_title_list(Path(scheme), progress),
+            )
             if contents.older.release != contents.scheme.release or not contents.older.official:
                 contents.definitions = {}
         if definitions:
@@ -88,26 +91,41 @@ def build_bundle(
     return report
 
 
-def write_contents(folder: Columns, model: Model, contents: Contents, progress: Progress) -> dict[str, Any]:
+def write_contents(
+    folder: Columns, model: Model, contents: Contents, progress: Progress
+) -> dict[str, Any]:
     """Return the manifest's facts."""
     scheme = contents.scheme
-    report = [f"CPC release {scheme.release}: {scheme.assignable.sum():,} groups, {len(contents.definitions):,} definitions."]
+    report = [
+        f"CPC release {scheme.release}: {scheme.assignable.sum():,} groups, {len(contents.definitions):,} definitions."
+    ]
     # The corpus comes first: it is the input most likely to hold a mistake.
     if contents.patents is not None:
         placer = SymbolPlacer(scheme, contents.older)
         report += _write_corpus(folder / "corpus", model, placer, contents.patents, progress)
     shutil.copytree(model.folder.path, folder.path / "model", copy_function=shutil.copyfile)
-    usage, vectors = model.labels.usage_in(scheme), model.labels.vectors_in(scheme, model.words, progress)
+    usage, vectors = (
+        model.labels.usage_in(scheme),
+        model.labels.vectors_in(scheme, model.words, progress),
+    )
     folder.put(usage=usage)
     vectors.save(folder / "labels")
-    label_index(scheme, vectors, usage).build_graph(folder.path / "labels.hnsw", "Linking the labels", progress)
+    label_index(scheme, vectors, usage).build_graph(
+        folder.path / "labels.hnsw", "Linking the labels", progress
+    )
     if scheme.official:
-        write_places(folder / "places", scheme, contents.definitions, model.words.vocabulary, progress)
+        write_places(
+            folder / "places", scheme, contents.definitions, model.words.vocabulary, progress
+        )
     return {"model": model.name, "report": report, **save_scheme(folder / "scheme", scheme)}
 
 
 def _write_corpus(
-    folder: Columns, model: Model, placer: SymbolPlacer, patents: Iterable[Patent], progress: Progress
+    folder: Columns,
+    model: Model,
+    placer: SymbolPlacer,
+    patents: Iterable[Patent],
+    progress: Progress,
 ) -> list[str]:
     builder = CorpusBuilder(model, placer, folder.path / "text")
 
@@ -132,7 +150,10 @@ def _contents_of(path: Path, starter: Contents) -> Contents:
     folder, contents = Columns(sealed.content), starter
     if sealed.facts["official"]:
         contents = Contents(load_scheme(folder / "scheme", sealed.facts))
-        covers, excludes = (folder / "places").texts("covers"), (folder / "places").texts("excludes")
+        covers, excludes = (
+            (folder / "places").texts("covers"),
+            (folder / "places").texts("excludes"),
+        )
         texts = zip(contents.scheme.symbols, covers, excludes, strict=True)
         contents.definitions = {symbol: Definition(*text) for symbol, *text in texts if any(text)}
     if (folder / "corpus").exists():

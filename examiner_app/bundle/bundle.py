@@ -62,7 +62,9 @@ class Bundle:
         learned, scheme = model.labels, starter_scheme(model.labels)
         usage = learned.usage[: len(scheme)]
         labels = label_index(scheme, learned.vectors.normalised(), usage)
-        return cls(model, scheme, usage, labels, model.name, partial(load_starter_scheme, model.folder))
+        return cls(
+            model, scheme, usage, labels, model.name, partial(load_starter_scheme, model.folder)
+        )
 
 
 def label_index(scheme: Scheme, vectors: Quantised, usage: Usage) -> VectorIndex:

@@ -54,7 +54,9 @@ class Corpus:
 
     def cite(self, row: int, similarity: float, scheme: Scheme) -> SimilarPatent:
         symbols = tuple(scheme.symbols[node] for node in row_of(self.labels, row))
-        return SimilarPatent(self.ids[row], self.titles[row], min(similarity, 1.0), symbols, self.private)
+        return SimilarPatent(
+            self.ids[row], self.titles[row], min(similarity, 1.0), symbols, self.private
+        )
 
     def others(self, rows: Ints, patent: Patent) -> Ints:
         """Positions in rows of all but the patent itself: it is no evidence for its own labels."""
@@ -145,7 +147,9 @@ class CorpusBuilder:
         self._complete.append(patent.first is not None)
         return True
 
-    def _encode(self, patents: Iterator[Patent], progress: Progress) -> Iterator[tuple[int, dict[str, str]]]:
+    def _encode(
+        self, patents: Iterator[Patent], progress: Progress
+    ) -> Iterator[tuple[int, dict[str, str]]]:
         while batch := list(islice(patents, _BATCH)):
             progress("Indexing the patents", len(self._ids), 0)
             words = Words.of([patent.lead for patent in batch])
@@ -153,4 +157,6 @@ class CorpusBuilder:
             self._vectors.append(Quantised.of(self.model.words.encode(bags), 8))
             if self.model.graph:
                 self._graph.append(Quantised.of(self.model.graph.encode(bags), 8))
-            yield from enumerate(({TEXT: terms} for terms in words.terms()), len(self._ids) - len(batch))
+            yield from enumerate(
+                ({TEXT: terms} for terms in words.terms()), len(self._ids) - len(batch)
+            )

@@ -59,7 +59,9 @@ def write_places(
             tables["title_tokens"].append(vocabulary.count_stems(titles))
             tables["definition_tokens"].append(vocabulary.count_stems(statements))
             nodes = range(part.start, part.stop)
-            for node, title, statement in zip(nodes, titles.terms(), statements.terms(), strict=True):
+            for node, title, statement in zip(
+                nodes, titles.terms(), statements.terms(), strict=True
+            ):
                 paths[depths[node] :] = [title]
                 context = " ".join([*paths[SUBCLASS:], title, statement])
                 yield node, {TITLE: title, CONTEXT: context}

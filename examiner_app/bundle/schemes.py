@@ -20,7 +20,14 @@ def starter_scheme(learned: LearnedLabels) -> Scheme:
         return names.get(learned.symbols[node]) or f"[typical words: {typical}]"
 
     titles = ComputedTexts(size, stand_in)
-    return Scheme(learned.release, learned.symbols[:size], learned.parents, titles, [""] * size, official=False)
+    return Scheme(
+        learned.release,
+        learned.symbols[:size],
+        learned.parents,
+        titles,
+        [""] * size,
+        official=False,
+    )
 
 
 def load_scheme(folder: Columns, facts: Mapping[str, Any]) -> Scheme:

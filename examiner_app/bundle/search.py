@@ -17,7 +17,11 @@ _UNFINISHED = re.compile(r"([A-HY]\d\d?[A-Z]?)0*(\d{0,4}(?:/\d{0,6})?)")
 
 def search_places(bundle: Bundle, text: str, count: int) -> list[int]:
     text = text[:MAX_QUERY]
-    found = _by_symbol(bundle.scheme, text, count) or _by_wording(bundle, text, count) or _by_meaning(bundle, text, count)
+    found = (
+        _by_symbol(bundle.scheme, text, count)
+        or _by_wording(bundle, text, count)
+        or _by_meaning(bundle, text, count)
+    )
     return list(dict.fromkeys(found))[:count]
 
 
@@ -29,7 +33,9 @@ def _by_symbol(scheme: Scheme, text: str, count: int) -> list[int]:
         prefix = typed[1] + typed[2]
         if (root := scheme.nodes.get(prefix[:3], scheme.nodes.get(prefix[0]))) is not None:
             beneath = range(root, scheme.ends[root])
-            found += islice((node for node in beneath if scheme.symbols[node].startswith(prefix)), count)
+            found += islice(
+                (node for node in beneath if scheme.symbols[node].startswith(prefix)), count
+            )
     return found
 
 
@@ -42,7 +48,9 @@ def _by_wording(bundle: Bundle, text: str, count: int) -> list[int]:
         # A half-typed word may be shorter than its stem, or longer: "encrypti" for "encrypt".
         stem = terms[-1][0]
         completions = bundle.places.index.completions(TITLE, stem, 8)
-        terms[-1] += completions or [stem[:length] for length in range(max(len(stem) - 5, 4), len(stem))]
+        terms[-1] += completions or [
+            stem[:length] for length in range(max(len(stem) - 5, 4), len(stem))
+        ]
     return list(bundle.places.index.search_all({TITLE: 2.0, CONTEXT: 1.0}, terms, count).tolist())
 
 
@@ -51,4 +59,8 @@ def _by_meaning(bundle: Bundle, text: str, count: int) -> list[int]:
     encoder, words = bundle.model.words, Words.of([text])
     if not (encoder.vocabulary.stems_in(words) >= 0).any():
         return []
-    return list(bundle.labels.search(encoder.encode(text_bags(encoder.vocabulary, words)), count)[0][0].tolist())
+    return list(
+        bundle.labels.search(encoder.encode(text_bags(encoder.vocabulary, words)), count)[0][
+            0
+        ].tolist()
+    )

@@ -7,14 +7,25 @@ from typing import Any
 
 import click
 
-from examiner_app.cli.options import FILE, FOLDER, TakesCorpusFiles, bundle_option, fast_option, format_option
+from examiner_app.cli.options import (
+    FILE,
+    FOLDER,
+    TakesCorpusFiles,
+    bundle_option,
+    fast_option,
+    format_option,
+)
 from examiner_app.cli.terminal import print_table, progress_bars
 from examiner_app.locations import BULK_PAGE
 from examiner_app.training.settings import Settings
 
-definitions_option = click.option("--definitions", type=FILE, help="The official definitions (zip).")
+definitions_option = click.option(
+    "--definitions", type=FILE, help="The official definitions (zip)."
+)
 older_scheme_option = click.option(
-    "--older-scheme", type=FILE, help="An earlier title list: retired symbols go to their nearest surviving ancestor."
+    "--older-scheme",
+    type=FILE,
+    help="An earlier title list: retired symbols go to their nearest surviving ancestor.",
 )
 
 
@@ -36,7 +47,9 @@ def build(download: bool, url: str, **sources: Any) -> None:
 
     if download and sources["scheme"]:
         raise click.UsageError("Give --scheme or --download, not both.")
-    if not (download or any(sources[name] for name in ("scheme", "definitions", "corpus", "model"))):
+    if not (
+        download or any(sources[name] for name in ("scheme", "definitions", "corpus", "model"))
+    ):
         raise click.UsageError("Give --scheme, --download, --definitions, --corpus or --model.")
     with progress_bars() as progress:
         report = build_bundle(download_from=url if download else None, progress=progress, **sources)
@@ -45,22 +58,36 @@ def build(download: bool, url: str, **sources: Any) -> None:
 
 def _setting(name: str, kind: click.ParamType, description: str) -> Any:
     default = getattr(Settings, name.replace("-", "_"))
-    return click.option(f"--{name}", type=kind, default=default, show_default=True, help=description)
+    return click.option(
+        f"--{name}", type=kind, default=default, show_default=True, help=description
+    )
 
 
 @click.command(cls=TakesCorpusFiles)
 @click.option("--scheme", type=FILE, required=True, help="The official title list (zip).")
 @definitions_option
 @click.option("--corpus", multiple=True, required=True, metavar="FILE...", help="Labelled patents.")
-@click.option("--dev", type=FILE, help="Labelled patents to calibrate on. Default: some of the corpus, held out.")
+@click.option(
+    "--dev",
+    type=FILE,
+    help="Labelled patents to calibrate on. Default: some of the corpus, held out.",
+)
 @older_scheme_option
-@click.option("--decisions", is_flag=True, help="Also learn from your finished patents, at three times the weight. The weights may then reveal words of theirs.")
+@click.option(
+    "--decisions",
+    is_flag=True,
+    help="Also learn from your finished patents, at three times the weight. The weights may then reveal words of theirs.",
+)
 @click.option("--out", type=FOLDER, required=True, help="Write the weights here.")
-@click.option("--work", type=FOLDER, help="Keep checkpoints here. Default: beside --out, until training ends.")
+@click.option(
+    "--work", type=FOLDER, help="Keep checkpoints here. Default: beside --out, until training ends."
+)
 @_setting("encoder", click.STRING, "The base model: a hub name or a folder.")
 @_setting("words-epochs", click.FloatRange(0, min_open=True), "Passes for the words view.")
 @_setting("graph-epochs", click.FloatRange(0), "Passes for the graph view; 0 leaves it out.")
-@_setting("transformer-patents", click.IntRange(0), "Patents that the transformer reads; 0 leaves it out.")
+@_setting(
+    "transformer-patents", click.IntRange(0), "Patents that the transformer reads; 0 leaves it out."
+)
 @_setting("transformer-tokens", click.IntRange(8), "Tokens that it reads of each.")
 @_setting("ranker-patents", click.IntRange(10), "Patents held out to fit the ranker.")
 def train(decisions: bool, **options: Any) -> None:
@@ -71,7 +98,9 @@ def train(decisions: bool, **options: Any) -> None:
     if decisions:
         with Workspace() as workspace:
             options["decisions"] = list(workspace.decided_patents())
-    settings = Settings(**{name: options.pop(name) for name in asdict(Settings()) if name in options})
+    settings = Settings(
+        **{name: options.pop(name) for name in asdict(Settings()) if name in options}
+    )
     with progress_bars() as progress:
         report = train_model(settings=settings, progress=progress, **options)
     click.echo("\n".join(report), err=True)
@@ -83,7 +112,9 @@ def train(decisions: bool, **options: Any) -> None:
 @fast_option
 @click.option("--report", type=FOLDER, help="Also write a page of tables and plots to this folder.")
 @format_option("table", "json")
-def evaluate(files: tuple[str, ...], bundle: Path | None, fast: bool, report: Path | None, form: str) -> None:
+def evaluate(
+    files: tuple[str, ...], bundle: Path | None, fast: bool, report: Path | None, form: str
+) -> None:
     """Measure a bundle on the labelled patents in FILES."""
     from examiner_app.classifier import Classifier
     from examiner_app.evaluation.measure import labelled
@@ -101,7 +132,11 @@ def evaluate(files: tuple[str, ...], bundle: Path | None, fast: bool, report: Pa
         print(json.dumps(asdict(evaluation), indent=1))
         return
     print_table([[name, figure(value)] for name, value in evaluation.overall.items()])
-    tables = {"level": evaluation.by_level, "section": evaluation.by_section, "training patents": evaluation.by_frequency}
+    tables = {
+        "level": evaluation.by_level,
+        "section": evaluation.by_section,
+        "training patents": evaluation.by_frequency,
+    }
     for corner, rows in tables.items():
         print()
         print_table(cells(corner, rows))

@@ -19,20 +19,34 @@ def decisions() -> None:
 @click.argument("file", type=click.Path(dir_okay=False, allow_dash=True))
 @click.option("--finished", is_flag=True, help="Only finished patents.")
 @click.option(
-    "--decision", "verdicts", multiple=True, help="Only this kind. May be repeated.",
-    type=click.Choice(["accepted", "added", "rejected", "deferred", "unreviewed"], case_sensitive=False),
+    "--decision",
+    "verdicts",
+    multiple=True,
+    help="Only this kind. May be repeated.",
+    type=click.Choice(
+        ["accepted", "added", "rejected", "deferred", "unreviewed"], case_sensitive=False
+    ),
 )
 @click.option("--since", type=_DAY, help="From this UTC day on.")
 @click.option("--until", type=_DAY, help="Up to and including this UTC day.")
 @click.option("--reviewer", default="", help="Only this reviewer's.")
-def export(file: str, finished: bool, verdicts: tuple[str, ...], since: datetime | None, until: datetime | None, reviewer: str) -> None:
+def export(
+    file: str,
+    finished: bool,
+    verdicts: tuple[str, ...],
+    since: datetime | None,
+    until: datetime | None,
+    reviewer: str,
+) -> None:
     """Write your decisions to FILE as CSV; - is standard output."""
     from examiner_app.domain.decision import Verdict
     from examiner_app.export.decisions import Selection
     from examiner_app.workspace import Workspace
 
     kinds = tuple(map(Verdict, verdicts) if verdicts else Verdict)
-    selection = Selection(finished, kinds, since.date() if since else None, until.date() if until else None, reviewer)
+    selection = Selection(
+        finished, kinds, since.date() if since else None, until.date() if until else None, reviewer
+    )
     with Workspace() as workspace:
         click.echo(f"Wrote {workspace.export_csv(file, selection):,} rows.", err=True)
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import click
 
 from examiner_app.cli.bundles import build, evaluate, train
+from examiner_app.cli.decisions import decisions
 from examiner_app.cli.options import bundle_option
 from examiner_app.cli.patents import classify, explain
-from examiner_app.cli.decisions import decisions
 from examiner_app.domain.errors import ExaminerError
 
 

@@ -15,7 +15,9 @@ fast_option = click.option("--fast", is_flag=True, help="Rank by the words view 
 
 
 def format_option(*formats: str) -> Callable[[Command], Command]:
-    return click.option("--format", "form", type=click.Choice(formats), default=formats[0], show_default=True)
+    return click.option(
+        "--format", "form", type=click.Choice(formats), default=formats[0], show_default=True
+    )
 
 
 class TakesCorpusFiles(click.Command):
@@ -24,7 +26,9 @@ class TakesCorpusFiles(click.Command):
     def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
         spread: list[str] = []
         for argument in arguments:
-            follows_a_corpus = spread[-2:-1] == ["--corpus"] or "".join(spread[-1:]).startswith("--corpus=")
+            follows_a_corpus = spread[-2:-1] == ["--corpus"] or "".join(spread[-1:]).startswith(
+                "--corpus="
+            )
             is_file = argument == "-" or not argument.startswith("-")
             spread += ["--corpus", argument] if follows_a_corpus and is_file else [argument]
         return super().parse_args(context, spread)

@@ -15,15 +15,32 @@ _WORDS_LISTED = 15
 @click.command()
 @click.argument("files", nargs=-1, required=True)
 @bundle_option
-@click.option("--top", type=click.IntRange(1), default=10, show_default=True, help="How many labels to give.")
+@click.option(
+    "--top", type=click.IntRange(1), default=10, show_default=True, help="How many labels to give."
+)
 @fast_option
-@click.option("--level", type=click.Choice(["group", "main-group", "subclass"]), default="group", show_default=True)
+@click.option(
+    "--level",
+    type=click.Choice(["group", "main-group", "subclass"]),
+    default="group",
+    show_default=True,
+)
 @click.option("--within", metavar="SYMBOL", help="Rank only beneath this place.")
-@click.option("--without", metavar="SYMBOL", multiple=True, help="Leave this place out. May be repeated.")
+@click.option(
+    "--without", metavar="SYMBOL", multiple=True, help="Leave this place out. May be repeated."
+)
 @click.option("--no-decisions", is_flag=True, help="Do not let your finished patents vote.")
 @format_option("table", "jsonl", "csv")
 def classify(
-    files: tuple[str, ...], bundle: Path | None, top: int, fast: bool, level: str, within: str | None, without: tuple[str, ...], no_decisions: bool, form: str
+    files: tuple[str, ...],
+    bundle: Path | None,
+    top: int,
+    fast: bool,
+    level: str,
+    within: str | None,
+    without: tuple[str, ...],
+    no_decisions: bool,
+    form: str,
 ) -> None:
     """Rank labels for each patent in FILES; - is standard input."""
     from examiner_app.classifier import Classifier
@@ -46,7 +63,13 @@ def classify(
 @click.argument("file")
 @click.argument("symbol")
 @bundle_option
-@click.option("--view", type=click.Choice(["words", "cross-encoder"]), default="words", show_default=True, help="The view to explain.")
+@click.option(
+    "--view",
+    type=click.Choice(["words", "cross-encoder"]),
+    default="words",
+    show_default=True,
+    help="The view to explain.",
+)
 @format_option("table", "jsonl")
 def explain(file: str, symbol: str, bundle: Path | None, view: str, form: str) -> None:
     """Show the words for and against SYMBOL in each patent in FILE."""
@@ -57,11 +80,25 @@ def explain(file: str, symbol: str, bundle: Path | None, view: str, form: str) -
     for patent in read_patents(file):
         explanation = classifier.explain(patent, symbol, view)
         if form == "jsonl":
-            words = [vars(word) | {"weight": round(word.weight, 6)} for word in explanation.words(patent.text)]
-            about = {"id": patent.id, "symbol": explanation.symbol, "view": view, "scope": explanation.scope}
+            words = [
+                vars(word) | {"weight": round(word.weight, 6)}
+                for word in explanation.words(patent.text)
+            ]
+            about = {
+                "id": patent.id,
+                "symbol": explanation.symbol,
+                "view": view,
+                "scope": explanation.scope,
+            }
             print(json.dumps(about | {"words": words, "text": patent.text}, ensure_ascii=False))
             continue
-        print(printable(f"{patent.id}  {explanation.symbol}, by the {view} view, over {explanation.scope}"))
+        print(
+            printable(
+                f"{patent.id}  {explanation.symbol}, by the {view} view, over {explanation.scope}"
+            )
+        )
         totals = explanation.totals(patent.text)
         strongest = sorted(totals, key=lambda word: -abs(totals[word]))[:_WORDS_LISTED]
-        print_table([[word, f"{weight:+.3f}"] for word, weight in totals.items() if word in strongest])
+        print_table(
+            [[word, f"{weight:+.3f}"] for word, weight in totals.items() if word in strongest]
+        )

@@ -31,7 +31,9 @@ def _table(results: Results, scheme: Scheme) -> None:
             for label in ranking.labels
         ]
         if rows:
-            print_table([["symbol", "confidence", "proposed", *views, "title"], *rows], last_is_text=True)
+            print_table(
+                [["symbol", "confidence", "proposed", *views, "title"], *rows], last_is_text=True
+            )
         for remark in ranking.remarks:
             print(printable(remark))
         print()
@@ -39,7 +41,11 @@ def _table(results: Results, scheme: Scheme) -> None:
 
 def _json_lines(results: Results, scheme: Scheme) -> None:
     for patent, ranking in results:
-        record: dict[str, Any] = {"id": patent.id, "title": patent.title, "labels": list(map(_label, ranking.labels))}
+        record: dict[str, Any] = {
+            "id": patent.id,
+            "title": patent.title,
+            "labels": list(map(_label, ranking.labels)),
+        }
         extras = {
             "statement": ranking.statement,
             "notes": ranking.notes,
@@ -53,21 +59,53 @@ def _json_lines(results: Results, scheme: Scheme) -> None:
 
 def _label(label: Suggestion) -> dict[str, Any]:
     views = {view: round(score, 6) for view, score in label.views.items()}
-    record = {"symbol": label.symbol, "title": label.title, "confidence": round(label.confidence, 6), "views": views}
+    record = {
+        "symbol": label.symbol,
+        "title": label.title,
+        "confidence": round(label.confidence, 6),
+        "views": views,
+    }
     return record | {"passage": label.passage.name} if label.passage else record
 
 
 def _csv(results: Results, scheme: Scheme) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(["id", "title", "rank", "symbol", "label_title", "confidence", *VIEWS, "proposed", "passage", "note"])
+    writer.writerow(
+        [
+            "id",
+            "title",
+            "rank",
+            "symbol",
+            "label_title",
+            "confidence",
+            *VIEWS,
+            "proposed",
+            "passage",
+            "note",
+        ]
+    )
     for patent, ranking in results:
         document = [as_cell(patent.id), as_cell(patent.title)]
         if not ranking.labels:
             writer.writerow([*document, *[""] * (len(VIEWS) + 6), ranking.statement])
         for rank, label in enumerate(ranking.labels, 1):
             scores = [f"{label.views[view]:.6f}" if view in label.views else "" for view in VIEWS]
-            details = [label.role and label.role.value, label.passage and label.passage.name, " ".join(ranking.notes)]
-            writer.writerow([*document, rank, label.symbol, as_cell(label.title), f"{label.confidence:.6f}", *scores, *details])
+            details = [
+                label.role and label.role.value,
+                label.passage and label.passage.name,
+                " ".join(ranking.notes),
+            ]
+            writer.writerow(
+                [
+                    *document,
+                    rank,
+                    label.symbol,
+                    as_cell(label.title),
+                    f"{label.confidence:.6f}",
+                    *scores,
+                    *details,
+                ]
+            )
 
 
 WRITERS = {"table": _table, "jsonl": _json_lines, "csv": _csv}

@@ -34,8 +34,20 @@ def progress_bars() -> Iterator[Progress]:
         if not bars or bars[0].desc != step:
             close()
             pause = 0.2 if sys.stderr.isatty() else 30
-            layout = None if total else "{desc}: {n:,} [{elapsed}]" if done else "{desc} [{elapsed}]"
-            bars.append(tqdm(desc=step, total=total, initial=done, unit="", mininterval=pause, maxinterval=pause, bar_format=layout))
+            layout = (
+                None if total else "{desc}: {n:,} [{elapsed}]" if done else "{desc} [{elapsed}]"
+            )
+            bars.append(
+                tqdm(
+                    desc=step,
+                    total=total,
+                    initial=done,
+                    unit="",
+                    mininterval=pause,
+                    maxinterval=pause,
+                    bar_format=layout,
+                )
+            )
         bars[0].update(done - bars[0].n)
 
     def close() -> None:

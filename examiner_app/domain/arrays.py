@@ -31,7 +31,9 @@ def table_of(rows: Sequence[Sequence[int]], width: int) -> sparse.csr_array:
     """A sparse table with ones in the listed columns of each row."""
     columns = np.fromiter(chain.from_iterable(rows), np.int32)
     starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
-    return sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), (len(rows), width))
+    return sparse.csr_array(
+        (np.ones(len(columns), np.float32), columns, starts), (len(rows), width)
+    )
 
 
 def row_of(table: sparse.csr_array, row: int) -> Ints:

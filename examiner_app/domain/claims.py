@@ -19,7 +19,9 @@ def split_claims(text: str) -> tuple[str, ...]:
         if number == last + 1 or (number > last and _may_skip(text[starts[-1] : match.start()])):
             starts.append(match.start())
             last = number
-    claims = (text[start:end].strip() for start, end in zip(starts, [*starts[1:], None], strict=True))
+    claims = (
+        text[start:end].strip() for start, end in zip(starts, [*starts[1:], None], strict=True)
+    )
     return tuple(claim for claim in claims if claim)
 
 

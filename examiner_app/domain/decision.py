@@ -52,9 +52,13 @@ class Decision:
 
     def __post_init__(self) -> None:
         if (self.role is not None) != (self.verdict in (Verdict.ACCEPTED, Verdict.ADDED)):
-            raise InputError(f"{spaced(self.symbol)} needs a role exactly if it is accepted or added.")
+            raise InputError(
+                f"{spaced(self.symbol)} needs a role exactly if it is accepted or added."
+            )
         if self.role not in (None, Role.ADDITIONAL) and is_additional_only(self.symbol):
-            raise InputError(f"{spaced(self.symbol)} can only be additional, never first or inventive.")
+            raise InputError(
+                f"{spaced(self.symbol)} can only be additional, never first or inventive."
+            )
 
 
 def offer_of(symbol: str, ranking: Ranking, scheme: Scheme, model: str) -> Decision:
@@ -95,22 +99,37 @@ class Review:
 
     @property
     def started(self) -> bool:
-        return bool(self.note) or any(d.verdict is not Verdict.UNREVIEWED for d in self.decisions.values())
+        return bool(self.note) or any(
+            d.verdict is not Verdict.UNREVIEWED for d in self.decisions.values()
+        )
 
     def verdict_on(self, symbol: str) -> Verdict:
         return self.decisions[symbol].verdict if symbol in self.decisions else Verdict.UNREVIEWED
 
     def label(self, patent: Patent, name: str) -> Patent:
         """The patent as a labelled example."""
-        inventive = tuple(symbol for symbol, role in self.allocation.items() if role is not Role.ADDITIONAL)
-        return replace(patent, id=name, cpc=tuple(self.allocation), first=self.first, inventive=inventive, year=None)
+        inventive = tuple(
+            symbol for symbol, role in self.allocation.items() if role is not Role.ADDITIONAL
+        )
+        return replace(
+            patent,
+            id=name,
+            cpc=tuple(self.allocation),
+            first=self.first,
+            inventive=inventive,
+            year=None,
+        )
 
     def put(self, *decisions: Decision) -> "Review":
         """A new first symbol demotes the old. Losing the first symbol reopens the patent."""
         merged = dict(self.decisions)
         for decision in decisions:
             if decision.role is Role.FIRST:
-                merged |= {s: replace(d, role=Role.INVENTIVE) for s, d in merged.items() if d.role is Role.FIRST}
+                merged |= {
+                    s: replace(d, role=Role.INVENTIVE)
+                    for s, d in merged.items()
+                    if d.role is Role.FIRST
+                }
             merged[decision.symbol] = decision
         changed = Review(merged)
         combinations = tuple(group for group in self.combinations if group[0] in changed.allocation)
@@ -145,8 +164,13 @@ class Review:
             raise InputError("Choose a symbol other than the one to replace.")
         role = None if is_additional_only(new.symbol) else self.allocation.get(old.symbol)
         role = None if new.symbol == self.first else role
-        review = self.set_aside(old, Verdict.REJECTED).accept(replace(new, replaced=old.symbol), role)
-        sets = (tuple(new.symbol if s == old.symbol else s for s in group) for group in self.combinations)
+        review = self.set_aside(old, Verdict.REJECTED).accept(
+            replace(new, replaced=old.symbol), role
+        )
+        sets = (
+            tuple(new.symbol if s == old.symbol else s for s in group)
+            for group in self.combinations
+        )
         return replace(review.combine(sets), finished=self.finished and review.first is not None)
 
     def give_reason(self, offer: Decision, reason: str) -> "Review":
@@ -158,7 +182,9 @@ class Review:
             if len(group) < 2:
                 raise InputError("A combination set needs at least two symbols.")
             if group[0] not in self.allocation:
-                raise InputError(f"Accept {spaced(group[0])} first: a set takes the value of its base symbol.")
+                raise InputError(
+                    f"Accept {spaced(group[0])} first: a set takes the value of its base symbol."
+                )
         return replace(self, combinations=groups)
 
     def annotate(self, note: str) -> "Review":
@@ -174,11 +200,18 @@ class Review:
 
         Undo goes through here, so it leaves alone what a second window has decided since.
         """
-        wanted = {s: replace(d, verdict=Verdict.UNREVIEWED, role=None, replaced="", reason="") for s, d in before.decisions.items()}
+        wanted = {
+            s: replace(d, verdict=Verdict.UNREVIEWED, role=None, replaced="", reason="")
+            for s, d in before.decisions.items()
+        }
         wanted |= after.decisions
         review = self.put(*(d for symbol, d in wanted.items() if d != before.decisions.get(symbol)))
         names = ("combinations", "note", "finished")
-        changes = {name: getattr(after, name) for name in names if getattr(after, name) != getattr(before, name)}
+        changes = {
+            name: getattr(after, name)
+            for name in names
+            if getattr(after, name) != getattr(before, name)
+        }
         return replace(review, **changes).put()
 
     def _natural_role(self, symbol: str) -> Role:

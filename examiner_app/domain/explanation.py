@@ -31,7 +31,9 @@ class Explanation:
     """The gap between the weights' sum and the score that they explain."""
 
     @classmethod
-    def of(cls, symbol: str, view: str, scope: str, spans: Ints, weights: Floats, error: float) -> "Explanation":
+    def of(
+        cls, symbol: str, view: str, scope: str, spans: Ints, weights: Floats, error: float
+    ) -> "Explanation":
         """Weights with one span, such as the pieces of a word, add up."""
         starts, first, slots = np.unique(spans[:, 0], return_index=True, return_inverse=True)
         return cls(symbol, view, scope, starts, spans[first, 1], np.bincount(slots, weights), error)

@@ -100,7 +100,9 @@ def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     """Split a long span after a sentence, else after a word, else anywhere."""
     while end - start > MAX_PASSAGE:
         window = start + MAX_PASSAGE // 3, start + MAX_PASSAGE * 2 // 3
-        cut = next((at for gap in (". ", " ", "\n") if (at := text.rfind(gap, *window)) > 0), window[1])
+        cut = next(
+            (at for gap in (". ", " ", "\n") if (at := text.rfind(gap, *window)) > 0), window[1]
+        )
         yield start, cut + 1
         start = cut + 1
     yield start, end

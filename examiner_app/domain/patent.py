@@ -34,7 +34,10 @@ class Patent:
 
     def with_parts_of(self, edited: "Patent") -> "Patent":
         """This document with another text."""
-        parts = {name: getattr(edited, name) for name in ("title", "abstract", "claims", "description", "source")}
+        parts = {
+            name: getattr(edited, name)
+            for name in ("title", "abstract", "claims", "description", "source")
+        }
         # Symbols that were read from the old text go with it.
         return replace(self, **parts, cpc=edited.cpc or (() if self.source else self.cpc))
 
@@ -45,7 +48,9 @@ class Patent:
     @property
     def lead(self) -> str:
         """The best short account of the invention that there is."""
-        return f"{self.title}\n{self.abstract or ' '.join(self.claims[:1]) or self.description[:2000]}"
+        return (
+            f"{self.title}\n{self.abstract or ' '.join(self.claims[:1]) or self.description[:2000]}"
+        )
 
     @cached_property
     def text(self) -> str:

@@ -11,7 +11,9 @@ def as_list(symbols: Sequence[str], scheme: Scheme) -> str:
 
 
 def for_espacenet(symbols: Sequence[str], scheme: Scheme) -> str:
-    return " OR ".join(f"cpc={symbol}/low" if "/" in symbol else f"cpc={symbol}" for symbol in symbols)
+    return " OR ".join(
+        f"cpc={symbol}/low" if "/" in symbol else f"cpc={symbol}" for symbol in symbols
+    )
 
 
 def for_patent_public_search(symbols: Sequence[str], scheme: Scheme) -> str:
@@ -21,7 +23,11 @@ def for_patent_public_search(symbols: Sequence[str], scheme: Scheme) -> str:
         if "/" not in symbol:
             terms.append(f"{symbol}$")
         else:
-            terms += scheme.symbols[scheme.subtree(scheme.nodes[symbol])] if symbol in scheme.nodes else [symbol]
+            terms += (
+                scheme.symbols[scheme.subtree(scheme.nodes[symbol])]
+                if symbol in scheme.nodes
+                else [symbol]
+            )
     return " OR ".join(f"{term}.cpc." for term in dict.fromkeys(terms))
 
 

@@ -9,7 +9,12 @@ from examiner_app.domain.scheme import Level
 from examiner_app.domain.symbol import spaced
 
 VIEWS = WORDS, BI_ENCODER, CROSS_ENCODER, NEIGHBOURS, TITLES, GRAPH = (
-    "words", "bi-encoder", "cross-encoder", "neighbours", "titles", "graph",
+    "words",
+    "bi-encoder",
+    "cross-encoder",
+    "neighbours",
+    "titles",
+    "graph",
 )
 
 
@@ -82,14 +87,18 @@ class Ranking:
     def find(self, symbol: str) -> tuple[int, Suggestion] | tuple[None, None]:
         """A label's rank, from 1, and the label."""
         ranked = enumerate(self.labels, 1)
-        return next(((rank, label) for rank, label in ranked if label.symbol == symbol), (None, None))
+        return next(
+            ((rank, label) for rank, label in ranked if label.symbol == symbol), (None, None)
+        )
 
     @property
     def remarks(self) -> list[str]:
         """Everything that is said in sentences."""
         remarks = [self.statement] if self.statement else []
         if place := self.sure_place:
-            remarks.append(f"No group is sure. Likely within {spaced(place.symbol)}, {percent(place.confidence)}: {place.title}")
+            remarks.append(
+                f"No group is sure. Likely within {spaced(place.symbol)}, {percent(place.confidence)}: {place.title}"
+            )
         return [*remarks, *self.notes]
 
 

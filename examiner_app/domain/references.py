@@ -17,7 +17,9 @@ def yields_to(scheme: Scheme, node: int, others: Sequence[int]) -> list[int]:
         references = scheme.references[place]
         for above, over in _PRECEDENCE.findall(references) if "precedence" in references else ():
             losers, cited = list(_cited(scheme, over)), list(_cited(scheme, above))
-            if (not losers or any(node in span for span in losers)) and not any(node in span for span in cited):
+            if (not losers or any(node in span for span in losers)) and not any(
+                node in span for span in cited
+            ):
                 winners += cited
     return [other for other in others if any(other in span for span in winners)]
 
@@ -25,4 +27,6 @@ def yields_to(scheme: Scheme, node: int, others: Sequence[int]) -> list[int]:
 def _cited(scheme: Scheme, text: str) -> Iterator[range]:
     for first, last in _RANGE.findall(text):
         if first in scheme.nodes:
-            yield range(scheme.nodes[first], int(scheme.ends[scheme.nodes.get(last, scheme.nodes[first])]))
+            yield range(
+                scheme.nodes[first], int(scheme.ends[scheme.nodes.get(last, scheme.nodes[first])])
+            )

@@ -9,7 +9,11 @@ def best_device() -> str:
     """CUDA, else MPS, else the CPU; `EXAMINER_DEVICE` overrides."""
     import torch
 
-    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    present = {
+        "cuda": torch.cuda.is_available(),
+        "mps": torch.backends.mps.is_available(),
+        "cpu": True,
+    }
     chosen = os.environ.get("EXAMINER_DEVICE") or next(name for name in present if present[name])
     if not present.get(chosen.partition(":")[0]):
         raise InputError(f"EXAMINER_DEVICE is {chosen}, but this machine has no such device.")

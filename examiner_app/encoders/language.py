@@ -33,11 +33,21 @@ def judge_language(words: Words, vocabulary: Vocabulary) -> tuple[list[int], lis
 
     sizes = np.fromiter(map(len, distinct), np.int64)
     alphabetic = np.array([word.isalpha() for word in distinct], bool)
-    stop, strange, chatty = among(STOP_WORDS) * (sizes > 1), among(_FOREIGN_WORDS), among(_SMALL_TALK)
-    known = (vocabulary.stems_in(words) >= 0) * alphabetic * (sizes > 2) * (1 - strange) * (1 - chatty)
+    stop, strange, chatty = (
+        among(STOP_WORDS) * (sizes > 1),
+        among(_FOREIGN_WORDS),
+        among(_SMALL_TALK),
+    )
+    known = (
+        (vocabulary.stems_in(words) >= 0) * alphabetic * (sizes > 2) * (1 - strange) * (1 - chatty)
+    )
     # Chinese and Japanese have no spaces: about two characters make a word.
-    other_script = np.array([0 if w.isascii() else len(_NOT_LATIN.findall(w)) // 2 for w in distinct], float)
-    unknown = np.maximum(alphabetic * (sizes > 2) * (1 - known) * (1 - stop) * (1 - chatty), other_script)
+    other_script = np.array(
+        [0 if w.isascii() else len(_NOT_LATIN.findall(w)) // 2 for w in distinct], float
+    )
+    unknown = np.maximum(
+        alphabetic * (sizes > 2) * (1 - known) * (1 - stop) * (1 - chatty), other_script
+    )
     english, rest = per_text(known + 2 * stop), per_text(unknown + 2 * strange)
     foreign = english < MIN_ENGLISH_SHARE * (english + rest)
     foreign &= per_text(strange + other_script) + per_text(unknown) / 8 >= 1

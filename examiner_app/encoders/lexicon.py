@@ -32,7 +32,9 @@ def words_of(text: str) -> list[str]:
 
 def locate_words(text: str) -> Ints:
     """A row of (start, end) in the original text for each of `words_of(text)`."""
-    spans = np.array([word.span() for word in _WORD.finditer(_plain(text))], np.int64).reshape(-1, 2)
+    spans = np.array([word.span() for word in _WORD.finditer(_plain(text))], np.int64).reshape(
+        -1, 2
+    )
     if text.isascii():
         return spans
     sizes = {character: len(_plain(character)) for character in set(text)}

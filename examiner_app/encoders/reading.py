@@ -52,7 +52,9 @@ class Reading:
 
     def support(self, labels: Floats) -> Floats:
         """Labels by passages: how well they match, with a little more for the weightier parts."""
-        return labels @ self.passage_vectors.T + [PART_WEIGHTS[passage.part] for passage in self.passages]
+        return labels @ self.passage_vectors.T + [
+            PART_WEIGHTS[passage.part] for passage in self.passages
+        ]
 
     @cached_property
     def graph_vector(self) -> Floats:
@@ -75,7 +77,9 @@ class Reading:
         for stem, weight in zip(words.stems, by_word.tolist(), strict=True):
             counts[stem] += weight
         stems = [stem for stem, count in counts.items() if count]
-        rarity = vocabulary.rarity(np.array([vocabulary.stem_numbers.get(stem, -1) for stem in stems]))
+        rarity = vocabulary.rarity(
+            np.array([vocabulary.stem_numbers.get(stem, -1) for stem in stems])
+        )
         telling = np.sqrt([counts[stem] for stem in stems]) * rarity
         return {stems[at]: float(telling[at]) for at in np.argsort(-telling, kind="stable")}
 
@@ -94,11 +98,25 @@ def read(patents: Sequence[Patent], model: Model) -> list[Reading]:
         kept, strangers = [passages[row] for row in rows], sum(foreign[start:end])
         weights = _weigh(kept, [subjects[row] for row in rows])
         subject_words = sum(subjects[row] for row in rows)
-        statement = None if subject_words >= MIN_SUBJECT_WORDS else FOREIGN if strangers else NOTHING
+        statement = (
+            None if subject_words >= MIN_SUBJECT_WORDS else FOREIGN if strangers else NOTHING
+        )
         notes = () if statement else _notes(patent, strangers, end - start)
         vector = vectors[rows[0]] if len(rows) == 1 else unit(weights @ vectors[rows])
         readings.append(
-            Reading(patent, model, kept, weights, vectors[rows], vector, subject_words, statement, notes, bags, np.array(rows, np.int64))
+            Reading(
+                patent,
+                model,
+                kept,
+                weights,
+                vectors[rows],
+                vector,
+                subject_words,
+                statement,
+                notes,
+                bags,
+                np.array(rows, np.int64),
+            )
         )
     return readings
 
@@ -122,5 +140,7 @@ def _notes(patent: Patent, foreign: int, passages: int) -> tuple[str, ...]:
         notes.append(f"{foreign} of {passages} passages are not in English and were left out.")
     if not patent.abstract:
         parts = {"title": patent.title, "claims": patent.claims, "description": patent.description}
-        notes.append(f"No abstract: ranked from the {' and '.join(name for name in parts if parts[name])}.")
+        notes.append(
+            f"No abstract: ranked from the {' and '.join(name for name in parts if parts[name])}."
+        )
     return tuple(notes)

@@ -31,10 +31,18 @@ class PatentTransformer(torch.nn.Module):
     @classmethod
     def load(cls, stored: StoredTransformer) -> "PatentTransformer":
         backbone = AutoModel.from_config(AutoConfig.for_model(**json.loads(stored.config)))  # type: ignore[no-untyped-call]
-        network = cls(backbone, Tokenizer.from_str(stored.tokenizer), len(stored.vectors["to_label_space.bias"]))
+        network = cls(
+            backbone,
+            Tokenizer.from_str(stored.tokenizer),
+            len(stored.vectors["to_label_space.bias"]),
+        )
         with torch.no_grad():
             for name, parameter in network.named_parameters():
-                values = stored.matrices[name][:] if parameter.ndim == 2 else np.array(stored.vectors[name])
+                values = (
+                    stored.matrices[name][:]
+                    if parameter.ndim == 2
+                    else np.array(stored.vectors[name])
+                )
                 parameter.copy_(torch.from_numpy(values))
         return network.eval().requires_grad_(False)
 
@@ -48,7 +56,9 @@ class PatentTransformer(torch.nn.Module):
         config = self.backbone.config.to_dict() | {"_name_or_path": ""}
         folder.put_texts("set_up", [json.dumps(config), self.tokenizer.to_str()])
 
-    def tokenise(self, texts: Sequence[str], limit: int) -> tuple[torch.Tensor, torch.Tensor, list[list[tuple[int, int]]]]:
+    def tokenise(
+        self, texts: Sequence[str], limit: int
+    ) -> tuple[torch.Tensor, torch.Tensor, list[list[tuple[int, int]]]]:
         """Padded token numbers, which of them are real, and where each stands in its text."""
         encodings = self.tokenizer.encode_batch(list(texts))
         limit = min(limit, self.backbone.config.max_position_embeddings)
@@ -63,7 +73,11 @@ class PatentTransformer(torch.nn.Module):
         return embedded
 
     def forward(
-        self, embedded: torch.Tensor, real: torch.Tensor, labels: torch.Tensor, parents: torch.Tensor
+        self,
+        embedded: torch.Tensor,
+        real: torch.Tensor,
+        labels: torch.Tensor,
+        parents: torch.Tensor,
     ) -> tuple[torch.Tensor, torch.Tensor]:
         """Each text's unit vector, and what reading a label beside it adds to their score."""
         length, count, device = embedded.shape[1], labels.shape[1], embedded.device

@@ -73,7 +73,9 @@ class Vocabulary:
 
     def count(self, words: Words, favour_opening: bool = False) -> sparse.csr_array:
         """One row per text: how often each token occurs."""
-        weights = words.opening_weights if favour_opening else np.ones(len(words.sequence), np.float32)
+        weights = (
+            words.opening_weights if favour_opening else np.ones(len(words.sequence), np.float32)
+        )
         return self._count(words, weights, self._pieces_of(words))
 
     def count_stems(self, words: Words) -> sparse.csr_array:
@@ -97,16 +99,23 @@ class Vocabulary:
     def _spelling(self, words: Words, stems: Ints, pieces: tuple[Ints, Ints]) -> sparse.csr_array:
         """Distinct words by tokens."""
         stemmed = np.flatnonzero(stems >= 0)
-        owners, tokens = np.append(pieces[0], stemmed), np.append(pieces[1], len(self.pieces) + stems[stemmed])
+        owners, tokens = (
+            np.append(pieces[0], stemmed),
+            np.append(pieces[1], len(self.pieces) + stems[stemmed]),
+        )
         return sparse.csr_array(
             (np.ones(len(owners), np.float32), (owners, tokens)), (len(words.distinct), len(self))
         )
 
     def _count(self, words: Words, weights: Floats, pieces: tuple[Ints, Ints]) -> sparse.csr_array:
         texts, stems = len(words.lengths), self.stems_in(words)
-        by_word = sparse.csr_array((weights, (words.owners, words.sequence)), (texts, len(words.distinct)))
+        by_word = sparse.csr_array(
+            (weights, (words.owners, words.sequence)), (texts, len(words.distinct))
+        )
         starts, pairs = self.known_pairs_in(words, stems)
-        by_pair = sparse.csr_array((weights[starts], (words.owners[starts], pairs)), (texts, len(self)))
+        by_pair = sparse.csr_array(
+            (weights[starts], (words.owners[starts], pairs)), (texts, len(self))
+        )
         return by_word @ self._spelling(words, stems, pieces) + by_pair
 
     def known_pairs_in(self, words: Words, stems: Ints) -> tuple[Ints, Ints]:

@@ -7,12 +7,12 @@ from dataclasses import replace
 from examiner_app.domain.arrays import Ints, best
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress, chunks
+from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER
 from examiner_app.encoders.reading import read
 from examiner_app.evaluation.metrics import DEPTH, Scores, Trial, ranking_scores
 from examiner_app.ranking.engine import Engine
 from examiner_app.ranking.panel import Hearing
 from examiner_app.ranking.ranker import weigh, weigh_closely
-from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER
 
 
 def ablate(engine: Engine, patents: Sequence[Patent], progress: Progress) -> dict[str, Scores]:
@@ -31,7 +31,9 @@ def ablate(engine: Engine, patents: Sequence[Patent], progress: Progress) -> dic
 
 def _variants(engine: Engine, hearing: Hearing) -> Iterator[tuple[str, Ints]]:
     def without(*views: str) -> Ints:
-        opinions = {name: opinion for name, opinion in hearing.opinions.items() if name not in views}
+        opinions = {
+            name: opinion for name, opinion in hearing.opinions.items() if name not in views
+        }
         weighing = weigh(engine.panel, engine.ranker.merit, replace(hearing, opinions=opinions))
         return weighing.nodes[best(engine.ranker.confidences(weighing), DEPTH)]
 

@@ -11,7 +11,15 @@ from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress
 from examiner_app.domain.ranking import Ranking, Request, Role
 from examiner_app.domain.scheme import MAIN_GROUP, SUBCLASS, Level, Scheme
-from examiner_app.evaluation.metrics import DEPTH, Bin, Scores, Trial, calibration_error, ranking_scores, reliability
+from examiner_app.evaluation.metrics import (
+    DEPTH,
+    Bin,
+    Scores,
+    Trial,
+    calibration_error,
+    ranking_scores,
+    reliability,
+)
 from examiner_app.ranking.engine import Engine
 
 FREQUENCIES = {"never seen": 0, "1 to 4": 4, "5 to 19": 19, "20 to 99": 99, "100 or more": np.inf}
@@ -35,7 +43,9 @@ def labelled(patents: Iterable[Patent]) -> list[Patent]:
     return kept
 
 
-def rank_all(engine: Engine, patents: Sequence[Patent], request: Request, step: str, progress: Progress) -> list[Ranking]:
+def rank_all(
+    engine: Engine, patents: Sequence[Patent], request: Request, step: str, progress: Progress
+) -> list[Ranking]:
     rankings = []
     for _, ranking in engine.rank_many(patents, request):
         rankings.append(ranking)
@@ -45,32 +55,49 @@ def rank_all(engine: Engine, patents: Sequence[Patent], request: Request, step: 
 
 def trial_of(ranking: Ranking, truth: Iterable[str]) -> Trial:
     labels = ranking.labels
-    return Trial([label.symbol for label in labels], set(truth), [label.confidence for label in labels])
+    return Trial(
+        [label.symbol for label in labels], set(truth), [label.confidence for label in labels]
+    )
 
 
-def measure(engine: Engine, patents: Sequence[Patent], request: Request, progress: Progress) -> Evaluation:
+def measure(
+    engine: Engine, patents: Sequence[Patent], request: Request, progress: Progress
+) -> Evaluation:
     """Every listed symbol is truth, also one that the bundle's scheme lacks."""
     rankings = rank_all(engine, patents, request, "Ranking", progress)
-    groups = [trial_of(ranking, patent.cpc) for patent, ranking in zip(patents, rankings, strict=True)]
+    groups = [
+        trial_of(ranking, patent.cpc) for patent, ranking in zip(patents, rankings, strict=True)
+    ]
     levels = {Level.GROUP: groups}
     for level in _DEPTHS:
         if request.fast:
-            lifted = rank_all(engine, patents, replace(request, level=level), f"Ranking by {level.value}", progress)
+            lifted = rank_all(
+                engine,
+                patents,
+                replace(request, level=level),
+                f"Ranking by {level.value}",
+                progress,
+            )
         levels[level] = [
-            trial_of(lifted[at], truth) if request.fast else _place_trial(engine.scheme, rankings[at], truth, level)
+            trial_of(lifted[at], truth)
+            if request.fast
+            else _place_trial(engine.scheme, rankings[at], truth, level)
             for at, patent in enumerate(patents)
             for truth in [{lift_symbol(engine.scheme, symbol, level) for symbol in patent.cpc}]
         ]
     bins = {level.value: reliability(trials) for level, trials in levels.items()}
     by_level = {
-        level.value: ranking_scores(trials) | {"calibration error": calibration_error(bins[level.value])}
+        level.value: ranking_scores(trials)
+        | {"calibration error": calibration_error(bins[level.value])}
         for level, trials in levels.items()
     }
     sections = defaultdict(list)
     for patent, trial in zip(patents, groups, strict=True):
         sections[(patent.first or patent.cpc[0])[0]].append(trial)
     return Evaluation(
-        by_level[Level.GROUP.value] | _headlines(patents, groups) | _allocation_scores(patents, rankings),
+        by_level[Level.GROUP.value]
+        | _headlines(patents, groups)
+        | _allocation_scores(patents, rankings),
         by_level,
         {section: ranking_scores(sections[section]) for section in sorted(sections)},
         _by_frequency(groups, training_count(engine)),
@@ -80,7 +107,9 @@ def measure(engine: Engine, patents: Sequence[Patent], request: Request, progres
 
 def training_count(engine: Engine) -> Callable[[str], float]:
     labels = engine.bundle.model.labels
-    return defaultdict(float, zip(labels.symbols, labels.usage["given"].tolist(), strict=True)).__getitem__
+    return defaultdict(
+        float, zip(labels.symbols, labels.usage["given"].tolist(), strict=True)
+    ).__getitem__
 
 
 def lift_symbol(scheme: Scheme, symbol: str, level: Level) -> str:
@@ -91,24 +120,37 @@ def lift_symbol(scheme: Scheme, symbol: str, level: Level) -> str:
 
 
 def _place_trial(scheme: Scheme, ranking: Ranking, truth: set[str], level: Level) -> Trial:
-    places = [symbol for symbol in ranking.places if scheme.depths[scheme.nodes[symbol]] == _DEPTHS[level]]
+    places = [
+        symbol for symbol in ranking.places if scheme.depths[scheme.nodes[symbol]] == _DEPTHS[level]
+    ]
     ranked = sorted(places, key=ranking.places.__getitem__, reverse=True)[:DEPTH]
     return Trial(ranked, truth, [ranking.places[symbol] for symbol in ranked])
 
 
 def _headlines(patents: Sequence[Patent], trials: Sequence[Trial]) -> Scores:
-    firsts = [patent.first in trial.ranked for patent, trial in zip(patents, trials, strict=True) if patent.first]
-    subclasses = [any(top[:4] == true[:4] for top in trial.ranked[:1] for true in trial.truth) for trial in trials]
+    firsts = [
+        patent.first in trial.ranked
+        for patent, trial in zip(patents, trials, strict=True)
+        if patent.first
+    ]
+    subclasses = [
+        any(top[:4] == true[:4] for top in trial.ranked[:1] for true in trial.truth)
+        for trial in trials
+    ]
     scores = {"first@10": float(np.mean(firsts))} if firsts else {}
     return scores | {"top group's subclass": float(np.mean(subclasses))}
 
 
 def _allocation_scores(patents: Sequence[Patent], rankings: Sequence[Ranking]) -> Scores:
-    pairs = [(patent, ranking.allocation) for patent, ranking in zip(patents, rankings, strict=True)]
+    pairs = [
+        (patent, ranking.allocation) for patent, ranking in zip(patents, rankings, strict=True)
+    ]
     if not (proposed := sum(len(allocation) for _, allocation in pairs)):
         return {}
     right = sum(symbol in patent.cpc for patent, allocation in pairs for symbol in allocation)
-    firsts = [allocation.get(patent.first) is Role.FIRST for patent, allocation in pairs if patent.first]
+    firsts = [
+        allocation.get(patent.first) is Role.FIRST for patent, allocation in pairs if patent.first
+    ]
     return {
         "allocation precision": right / proposed,
         "allocation recall": right / sum(len(patent.cpc) for patent in patents),
@@ -121,4 +163,8 @@ def _by_frequency(trials: Sequence[Trial], count_of: Callable[[str], float]) -> 
         for symbol in trial.truth:
             band = next(band for band, most in FREQUENCIES.items() if count_of(symbol) <= most)
             found[band].append(symbol in trial.ranked)
-    return {band: {"symbols": len(hits), "in the top ten": float(np.mean(hits))} for band, hits in found.items() if hits}
+    return {
+        band: {"symbols": len(hits), "in the top ten": float(np.mean(hits))}
+        for band, hits in found.items()
+        if hits
+    }

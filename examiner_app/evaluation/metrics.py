@@ -43,7 +43,11 @@ def ranking_scores(trials: Sequence[Trial]) -> Scores:
     sizes = np.array([len(trial.truth) for trial in trials])
     found, gains = hits.cumsum(axis=1), (hits * _DISCOUNTS).cumsum(axis=1)
     ideal = _DISCOUNTS.cumsum()[np.minimum(np.arange(DEPTH), sizes[:, None] - 1)]
-    tables = {"P": found / np.arange(1, DEPTH + 1), "R": found / sizes[:, None], "NDCG": gains / ideal}
+    tables = {
+        "P": found / np.arange(1, DEPTH + 1),
+        "R": found / sizes[:, None],
+        "NDCG": gains / ideal,
+    }
     return {"patents": len(trials)} | {
         f"{name}@{cutoff}": float(table[:, cutoff - 1].mean())
         for name, table in tables.items()

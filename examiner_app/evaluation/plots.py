@@ -34,7 +34,9 @@ def reliability_curves(levels: Mapping[str, Sequence[Bin]]) -> Figure:
     axes = figure.subplots()
     axes.plot([0, 1], [0, 1], color="grey", linestyle=":")
     for level, bins in levels.items():
-        axes.plot([part.confidence for part in bins], [part.right for part in bins], "o-", label=level)
+        axes.plot(
+            [part.confidence for part in bins], [part.right for part in bins], "o-", label=level
+        )
     axes.set(xlabel="confidence", ylabel="share that is right")
     axes.legend()
     return figure
@@ -50,23 +52,40 @@ def embedding_map(engine: Engine, patents: Sequence[Patent]) -> Figure | None:
     subclasses = list(by_section.values())[:_MAPPED_SUBCLASSES]
     vectors, owners, labels = [], [], []
     for number, subclass in enumerate(subclasses):
-        members = [patent for patent, first in zip(patents, firsts, strict=True) if first == subclass]
-        readings = [r for r in read(members[:_MAPPED_PATENTS], engine.bundle.model) if not r.statement]
+        members = [
+            patent for patent, first in zip(patents, firsts, strict=True) if first == subclass
+        ]
+        readings = [
+            r for r in read(members[:_MAPPED_PATENTS], engine.bundle.model) if not r.statement
+        ]
         reader = engine.panel.close_reader()
-        vectors += list(reader.encode(readings)) if reader and readings else [r.vector for r in readings]
+        vectors += (
+            list(reader.encode(readings)) if reader and readings else [r.vector for r in readings]
+        )
         owners += [number] * len(readings)
         # A subclass is the mean of its groups, each counting by its training patents.
         subtree = scheme.subtree(scheme.nodes[subclass])
-        labels.append((engine.bundle.usage["given"][subtree] + 1e-3) @ engine.bundle.labels.vectors[subtree])
+        labels.append(
+            (engine.bundle.usage["given"][subtree] + 1e-3) @ engine.bundle.labels.vectors[subtree]
+        )
     if len(vectors) < 10:
         return None
     everything = unit(np.array([*vectors, *labels]))
-    points = TSNE(perplexity=min(30, len(vectors) / 3), metric="cosine", random_state=0).fit_transform(everything)
+    points = TSNE(
+        perplexity=min(30, len(vectors) / 3), metric="cosine", random_state=0
+    ).fit_transform(everything)
     figure = Figure(figsize=(7, 5.5), layout="constrained")
     axes = figure.subplots()
     for number, subclass in enumerate(subclasses):
-        axes.scatter(*points[np.flatnonzero(np.array(owners) == number)].T, s=14, color=f"C{number}", label=subclass)
-        axes.scatter(*points[len(vectors) + number], s=320, marker="*", color=f"C{number}", edgecolor="black")
+        axes.scatter(
+            *points[np.flatnonzero(np.array(owners) == number)].T,
+            s=14,
+            color=f"C{number}",
+            label=subclass,
+        )
+        axes.scatter(
+            *points[len(vectors) + number], s=320, marker="*", color=f"C{number}", edgecolor="black"
+        )
     axes.set(xticks=[], yticks=[])
     axes.legend()
     return figure

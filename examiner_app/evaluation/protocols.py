@@ -18,25 +18,39 @@ _MEASURES = ("P@1", "R@10", "NDCG@10")
 _PUBLISHED = dict(
     zip(
         [SUBCLASSES, *COMMONEST, HELD_OUT],
-        [(0.71, 0.95, 0.83), (0.58, 0.79, 0.67), (0.56, 0.69, 0.59), (0.54, 0.69, 0.59), (None, 0.41, 0.26)],
+        [
+            (0.71, 0.95, 0.83),
+            (0.58, 0.79, 0.67),
+            (0.56, 0.69, 0.59),
+            (0.54, 0.69, 0.59),
+            (None, 0.41, 0.26),
+        ],
         strict=True,
     )
 )
 
 
-def run_protocols(engine: Engine, patents: Sequence[Patent], evaluation: Evaluation, progress: Progress) -> dict[str, Scores]:
+def run_protocols(
+    engine: Engine, patents: Sequence[Patent], evaluation: Evaluation, progress: Progress
+) -> dict[str, Scores]:
     """In each, candidates and truth are cut down to a set of groups, as in the paper."""
     scheme, count_of = engine.scheme, training_count(engine)
     known = [scheme.symbols[node] for node in np.flatnonzero(scheme.assignable)]
-    in_g = sorted((s for s in known if s.startswith("G") and count_of(s)), key=count_of, reverse=True)
+    in_g = sorted(
+        (s for s in known if s.startswith("G") and count_of(s)), key=count_of, reverse=True
+    )
     sets = {name: frozenset(in_g[:size]) for name, size in COMMONEST.items()}
-    sets[HELD_OUT] = frozenset(s for patent in patents for s in patent.cpc if not count_of(s)).intersection(known)
+    sets[HELD_OUT] = frozenset(
+        s for patent in patents for s in patent.cpc if not count_of(s)
+    ).intersection(known)
     results = {SUBCLASSES: evaluation.by_level["subclass"]}
     for name, groups in sets.items():
         if holders := [patent for patent in patents if groups.intersection(patent.cpc)]:
             rankings = rank_all(engine, holders, Request(only=groups), f"Ranking {name}", progress)
             pairs = zip(holders, rankings, strict=True)
-            trials = [trial_of(ranking, groups.intersection(patent.cpc)) for patent, ranking in pairs]
+            trials = [
+                trial_of(ranking, groups.intersection(patent.cpc)) for patent, ranking in pairs
+            ]
             results[name] = ranking_scores(trials) | {"labels": len(groups)}
     return {name: _beside_the_paper(name, scores) for name, scores in results.items()}
 

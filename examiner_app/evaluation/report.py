@@ -25,7 +25,13 @@ img { max-width: 100% }
 """
 
 
-def write_report(folder: Path, engine: Engine, patents: Sequence[Patent], evaluation: Evaluation, progress: Progress) -> None:
+def write_report(
+    folder: Path,
+    engine: Engine,
+    patents: Sequence[Patent],
+    evaluation: Evaluation,
+    progress: Progress,
+) -> None:
     folder.mkdir(parents=True, exist_ok=True)
 
     def picture(name: str, figure: Figure | None) -> str:
@@ -40,7 +46,9 @@ def write_report(folder: Path, engine: Engine, patents: Sequence[Patent], evalua
             f"<p>Model {escape(bundle.model.name)}; release {escape(bundle.scheme.release)}, "
             f"{bundle.scheme.assignable.sum():,} groups; {len(bundle.corpus or ()):,} patents in the corpus. "
             "Every listed symbol is truth, gains are binary, and figures are means over patents.</p>",
-            _table("measure", {name: {"value": value} for name, value in evaluation.overall.items()}),
+            _table(
+                "measure", {name: {"value": value} for name, value in evaluation.overall.items()}
+            ),
         ],
         "Each view alone, and left out": [
             "<p>The ranker is not refitted. The cross-encoder reads the shortlist of all views, "
@@ -49,12 +57,17 @@ def write_report(folder: Path, engine: Engine, patents: Sequence[Patent], evalua
             _table("views", views),
         ],
         "By level": [_table("level", evaluation.by_level)],
-        "By section": [picture("sections", plots.bars(evaluation.by_section, "NDCG@10")), _table("section", evaluation.by_section)],
+        "By section": [
+            picture("sections", plots.bars(evaluation.by_section, "NDCG@10")),
+            _table("section", evaluation.by_section),
+        ],
         "By label frequency": [
             picture("frequency", plots.bars(evaluation.by_frequency, "in the top ten")),
             _table("training patents", evaluation.by_frequency),
         ],
-        "Calibration of the top ten": [picture("calibration", plots.reliability_curves(evaluation.reliability))],
+        "Calibration of the top ten": [
+            picture("calibration", plots.reliability_curves(evaluation.reliability))
+        ],
         "The PARL paper's protocols": [
             "<p>The data differ, so these figures do not rank the two systems: the paper trains a "
             "model for each label set, on up to 1.6 million other patents with one or two labels each. "

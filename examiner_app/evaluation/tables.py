@@ -7,8 +7,14 @@ from examiner_app.evaluation.metrics import Scores
 
 def cells(corner: str, rows: Mapping[str, Scores]) -> list[list[str]]:
     """The header, then a line per row."""
-    columns = list(dict.fromkeys(column for scores in sorted(rows.values(), key=len, reverse=True) for column in scores))
-    lines = ([name, *(figure(scores.get(column)) for column in columns)] for name, scores in rows.items())
+    columns = list(
+        dict.fromkeys(
+            column for scores in sorted(rows.values(), key=len, reverse=True) for column in scores
+        )
+    )
+    lines = (
+        [name, *(figure(scores.get(column)) for column in columns)] for name, scores in rows.items()
+    )
     return [[corner, *columns], *lines]
 
 

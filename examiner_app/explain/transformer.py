@@ -17,7 +17,9 @@ STEPS = 16
 _STEPS_AT_ONCE = 2
 
 
-def explain_transformer(bundle: Bundle, reader: CloseReader, reading: Reading, node: int, progress: Progress) -> Explanation:
+def explain_transformer(
+    bundle: Bundle, reader: CloseReader, reading: Reading, node: int, progress: Progress
+) -> Explanation:
     chosen = choose_passages(reading)
     support = reading.support(bundle.labels.vectors[np.array([node])])[0]
     passage, network = reading.passages[chosen[int(support[chosen].argmax())]], reader.network
@@ -31,16 +33,32 @@ def explain_transformer(bundle: Bundle, reader: CloseReader, reading: Reading, n
         progress("Explaining", 0, 0)
         copies = len(embedded)
         with reader.precision():
-            texts, additions = network(embedded, real.expand(copies, -1), label.expand(copies, -1, -1), parent.expand(copies, -1, -1))
+            texts, additions = network(
+                embedded,
+                real.expand(copies, -1),
+                label.expand(copies, -1, -1),
+                parent.expand(copies, -1, -1),
+            )
         scores: torch.Tensor = COSINE_SCALE * texts @ label[0, 0] + additions[:, 0]
         return scores
 
     attributions, error = IntegratedGradients(score).attribute(
-        network.embed(tokens), network.embed(masked), n_steps=STEPS, internal_batch_size=_STEPS_AT_ONCE, return_convergence_delta=True
+        network.embed(tokens),
+        network.embed(masked),
+        n_steps=STEPS,
+        internal_batch_size=_STEPS_AT_ONCE,
+        return_convergence_delta=True,
     )
     weights, pieces = attributions[0, 1:-1].sum(dim=1).detach().cpu().numpy(), np.array(spans[1:-1])
     words = locate_words(passage.text)
     owners = (np.searchsorted(words[:, 0], pieces[:, 0], side="right") - 1).clip(min=0)
     in_a_word = (words[owners, 0] <= pieces[:, 0]) & (pieces[:, 0] < words[owners, 1])
     where = passage.offsets(words[owners[in_a_word]])
-    return Explanation.of(bundle.scheme.symbols[node], CROSS_ENCODER, passage.name, where, weights[in_a_word], float(error))
+    return Explanation.of(
+        bundle.scheme.symbols[node],
+        CROSS_ENCODER,
+        passage.name,
+        where,
+        weights[in_a_word],
+        float(error),
+    )

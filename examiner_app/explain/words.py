@@ -25,10 +25,16 @@ def explain_words(bundle: Bundle, reading: Reading, node: int) -> Explanation:
     passages, slots = words.owners[positions], np.searchsorted(tokens, said)
     # A token's weight is the root of its count, which its occurrences share.
     shares = amounts / weights[passages, slots]
-    by_word = np.bincount(positions, shares * (slopes @ vectors.T)[passages, slots], len(words.sequence))
-    spans = np.concatenate([passage.offsets(locate_words(passage.text)) for passage in reading.passages])
+    by_word = np.bincount(
+        positions, shares * (slopes @ vectors.T)[passages, slots], len(words.sequence)
+    )
+    spans = np.concatenate(
+        [passage.offsets(locate_words(passage.text)) for passage in reading.passages]
+    )
     heard = by_word != 0
-    return Explanation.of(bundle.scheme.symbols[node], WORDS, "the whole text", spans[heard], by_word[heard], error)
+    return Explanation.of(
+        bundle.scheme.symbols[node], WORDS, "the whole text", spans[heard], by_word[heard], error
+    )
 
 
 def _mean_slopes(bundle: Bundle, reading: Reading, sums: Floats, node: int) -> tuple[Floats, float]:
@@ -38,7 +44,10 @@ def _mean_slopes(bundle: Bundle, reading: Reading, sums: Floats, node: int) -> t
     the same all along the path, and no word would get any credit.
     """
     head = {name: torch.from_numpy(values) for name, values in bundle.model.words.head.items()}
-    final, label = torch.from_numpy(sums), torch.from_numpy(bundle.labels.vectors[np.array([node])][0])
+    final, label = (
+        torch.from_numpy(sums),
+        torch.from_numpy(bundle.labels.vectors[np.array([node])][0]),
+    )
     lengths = final.norm(dim=1, keepdim=True).clamp(min=1e-12)
 
     def refined(partial: torch.Tensor) -> torch.Tensor:
@@ -51,6 +60,10 @@ def _mean_slopes(bundle: Bundle, reading: Reading, sums: Floats, node: int) -> t
     def score(partial: torch.Tensor) -> torch.Tensor:
         return refined(partial) @ label @ shares
 
-    slopes = IntegratedGradients(score, multiply_by_inputs=False).attribute(final[None], n_steps=STEPS)[0].float()
+    slopes = (
+        IntegratedGradients(score, multiply_by_inputs=False)
+        .attribute(final[None], n_steps=STEPS)[0]
+        .float()
+    )
     error = (slopes * final).sum() - (score(final) - score(final * 0))
     return slopes.numpy(), float(error)

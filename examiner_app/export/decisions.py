@@ -47,7 +47,9 @@ class Selection:
         )
 
 
-def write_decisions(path: str | Path, reviews: Iterable[tuple[Document, Review]], selection: Selection) -> int:
+def write_decisions(
+    path: str | Path, reviews: Iterable[tuple[Document, Review]], selection: Selection
+) -> int:
     rows = (row for document, review in reviews for row in _rows(document, review, selection))
     if path == "-":
         return _write(sys.stdout, rows)
@@ -60,7 +62,12 @@ def _write(file: TextIO, rows: Iterable[Row]) -> int:
     writer, count = csv.DictWriter(file, COLUMNS, quoting=csv.QUOTE_ALL), 0
     writer.writeheader()
     for row in rows:
-        writer.writerow({name: as_cell(value) if isinstance(value, str) else value for name, value in row.items()})
+        writer.writerow(
+            {
+                name: as_cell(value) if isinstance(value, str) else value
+                for name, value in row.items()
+            }
+        )
         count += 1
     return count
 
@@ -81,9 +88,18 @@ def _rows(document: Document, review: Review, selection: Selection) -> Iterator[
         yield about
     for number, members in enumerate(review.combinations, 1):
         if selection.admits(base := review.decisions[members[0]]):
-            inherited = ("scheme_version", "decision", "inventive_or_additional", "reviewer", "time_utc")
+            inherited = (
+                "scheme_version",
+                "decision",
+                "inventive_or_additional",
+                "reviewer",
+                "time_utc",
+            )
             shared = about | {name: _row(base)[name] for name in inherited} | {"c_set": number}
-            yield from (shared | {"symbol": symbol, "c_set_rank": rank} for rank, symbol in enumerate(members, 1))
+            yield from (
+                shared | {"symbol": symbol, "c_set_rank": rank}
+                for rank, symbol in enumerate(members, 1)
+            )
 
 
 def _row(decision: Decision) -> Row:
@@ -94,7 +110,8 @@ def _row(decision: Decision) -> Row:
         "scheme_version": decision.release and RELEASE_PREFIX + decision.release,
         "decision": decision.verdict.value,
         "first_or_later": role and ("first" if role is Role.FIRST else "later"),
-        "inventive_or_additional": role and ("additional" if role is Role.ADDITIONAL else "inventive"),
+        "inventive_or_additional": role
+        and ("additional" if role is Role.ADDITIONAL else "inventive"),
         "supporting_claims": decision.passage,
         "replaced_symbol": decision.replaced,
         "origin": decision.origin.value,

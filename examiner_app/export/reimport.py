@@ -43,9 +43,13 @@ def read_decisions(path: Path) -> list[Imported]:
         raise InputError(f"{path.name} is larger than 1 GiB, the limit.")
     lines = io.StringIO(decode(path.read_bytes(), path.name), newline="")
     documents: dict[str, Imported] = {}
-    for number, cells in read_csv(lines, path.name, _is_header, f"the columns {', '.join(_REQUIRED)}"):
+    for number, cells in read_csv(
+        lines, path.name, _is_header, f"the columns {', '.join(_REQUIRED)}"
+    ):
         try:
-            _add_row(documents, defaultdict(str, {name: from_cell(cell) for name, cell in cells.items()}))
+            _add_row(
+                documents, defaultdict(str, {name: from_cell(cell) for name, cell in cells.items()})
+            )
         except InputError as error:
             raise InputError(f"{path.name}, row {number}: {error}") from error
     return list(documents.values())
@@ -57,15 +61,26 @@ def merge(review: Review, imported: Imported) -> tuple[Review, int]:
     differing = [decision for symbol, decision in theirs.items() if decision != ours.get(symbol)]
     later = [d for d in differing if d.symbol not in ours or d.time >= ours[d.symbol].time]
     # Merely having seen a suggestion is no decision, and outranks none.
-    later += [d for d in differing if d not in later and ours[d.symbol].verdict is Verdict.UNREVIEWED and not review.started]
+    later += [
+        d
+        for d in differing
+        if d not in later and ours[d.symbol].verdict is Verdict.UNREVIEWED and not review.started
+    ]
     merged = review.put(*later)
     if len(later) == len(differing):
-        sets = [tuple(ranks[rank] for rank in sorted(ranks)) for _, ranks in sorted(imported.members.items())]
+        sets = [
+            tuple(ranks[rank] for rank in sorted(ranks))
+            for _, ranks in sorted(imported.members.items())
+        ]
         try:
-            merged = merged.combine(sets or merged.combinations).annotate(imported.note or merged.note)
+            merged = merged.combine(sets or merged.combinations).annotate(
+                imported.note or merged.note
+            )
         except InputError as error:
             raise InputError(f"{imported.document.id}: {error}") from error
-        merged = replace(merged, finished=(imported.finished or merged.finished) and merged.first is not None)
+        merged = replace(
+            merged, finished=(imported.finished or merged.finished) and merged.first is not None
+        )
     return merged, len(differing) - len(later)
 
 
@@ -75,8 +90,12 @@ def _is_header(names: Sequence[str]) -> bool:
 
 def _add_row(documents: dict[str, Imported], row: dict[str, str]) -> None:
     if not (found := _HASH.fullmatch(row["text_hash"].strip().lower())):
-        raise InputError(f"text_hash is {row['text_hash'][:50]!r}, not {HASH_PREFIX} and 32 hex digits.")
-    document = Document(row["document_id"] or found[1][:8], found[1], row["source_file"], _whole(row, "position"))
+        raise InputError(
+            f"text_hash is {row['text_hash'][:50]!r}, not {HASH_PREFIX} and 32 hex digits."
+        )
+    document = Document(
+        row["document_id"] or found[1][:8], found[1], row["source_file"], _whole(row, "position")
+    )
     imported = documents.setdefault(found[1], Imported(document))
     imported.note = imported.note or row["document_note"].replace("\r\n", "\n")
     imported.finished |= _word(row, "document_status") == "finished"
@@ -90,7 +109,10 @@ def _add_row(documents: dict[str, Imported], row: dict[str, str]) -> None:
     decision = _decision(symbol, row)
     if imported.decisions.setdefault(symbol, decision) != decision:
         raise InputError(f"{document.id} has two different rows for {symbol}.")
-    if decision.role is Role.FIRST and sum(d.role is Role.FIRST for d in imported.decisions.values()) > 1:
+    if (
+        decision.role is Role.FIRST
+        and sum(d.role is Role.FIRST for d in imported.decisions.values()) > 1
+    ):
         raise InputError(f"{document.id} has two first symbols.")
 
 
@@ -119,12 +141,16 @@ def _decision(symbol: str, row: dict[str, str]) -> Decision:
 def _role(symbol: str, row: dict[str, str]) -> Role:
     place, value = _word(row, "first_or_later"), _word(row, "inventive_or_additional")
     if place not in ("first", "later", "") or value not in ("inventive", "additional", ""):
-        raise InputError(f"expected first or later, and inventive or additional; found {place!r} and {value!r}.")
+        raise InputError(
+            f"expected first or later, and inventive or additional; found {place!r} and {value!r}."
+        )
     if place == "first" and value == "additional":
         raise InputError(f"{symbol} cannot be both first and additional.")
     if place == "first":
         return Role.FIRST
-    return Role(value) if value else Role.ADDITIONAL if is_additional_only(symbol) else Role.INVENTIVE
+    return (
+        Role(value) if value else Role.ADDITIONAL if is_additional_only(symbol) else Role.INVENTIVE
+    )
 
 
 def _word(row: dict[str, str], column: str) -> str:
@@ -154,7 +180,9 @@ def _number(row: dict[str, str], column: str) -> float | None:
 def _whole(row: dict[str, str], column: str) -> int | None:
     if not (text := row[column].strip()):
         return None
-    if not (found := re.fullmatch(r"(\d{1,3}(?:[,.' \u00a0]\d{3}){1,3}|\d{1,12})(?:[.,]00?)?", text)):
+    if not (
+        found := re.fullmatch(r"(\d{1,3}(?:[,.' \u00a0]\d{3}){1,3}|\d{1,12})(?:[.,]00?)?", text)
+    ):
         raise InputError(f"{column} is {text[:40]!r}, not a whole number.")
     return int(re.sub(r"\D", "", found[1]))
 
@@ -163,7 +191,9 @@ def _time(text: str) -> str:
     if not text:
         return now()
     try:
-        if re.match(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d", text) and not text.upper().endswith(("M", "UTC")):
+        if re.match(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d", text) and not text.upper().endswith(
+            ("M", "UTC")
+        ):
             readings = {datetime.fromisoformat(text.upper())}
         elif re.match(r"\d{4}\D", text):
             readings = {parser.parse(text)}
@@ -171,10 +201,16 @@ def _time(text: str) -> str:
             orders = (True,) if re.match(r"\d\d?\.\d\d?\.", text) else (True, False)
             # Two defaults expose a date that lacks its year, month or day.
             defaults = datetime(2000, 1, 1), datetime(2004, 3, 3)
-            readings = {parser.parse(text, dayfirst=order, default=day) for order in orders for day in defaults}
+            readings = {
+                parser.parse(text, dayfirst=order, default=day)
+                for order in orders
+                for day in defaults
+            }
     except (ValueError, OverflowError):
         readings = set()
     if len(readings) != 1:
-        raise InputError(f"time_utc is {text[:40]!r}, which is ambiguous or no time. Write it as 2027-01-31T14:05:00Z.")
+        raise InputError(
+            f"time_utc is {text[:40]!r}, which is ambiguous or no time. Write it as 2027-01-31T14:05:00Z."
+        )
     moment = readings.pop()
     return now(moment if moment.tzinfo else moment.replace(tzinfo=UTC))

@@ -35,7 +35,9 @@ class VectorIndex:
         graph.init_index(max(len(self._members), 1), M=LINKS, ef_construction=BUILD_BREADTH)
         order = np.random.default_rng(0).permutation(self._members)
         for part in chunks(len(order), 4096, step, progress):
-            graph.add_items(self._widen(self.vectors[order[part]], self._bias[order[part]]), order[part])
+            graph.add_items(
+                self._widen(self.vectors[order[part]], self._bias[order[part]]), order[part]
+            )
         graph.save_index(str(path))
         # hnswlib does not report a failed write.
         if not path.is_file() or path.stat().st_size != graph.index_file_size():

@@ -35,4 +35,6 @@ def propose(scheme: Scheme, usage: Usage, nodes: Ints, confidences: Floats) -> d
 
 def _go_together(scheme: Scheme, usage: Usage, one: int, other: int) -> bool:
     upper, lower = sorted((one, other))
-    return bool(lower >= scheme.ends[upper] or usage["with_descendant"][upper] >= USUALLY_WITH_DESCENDANT)
+    return bool(
+        lower >= scheme.ends[upper] or usage["with_descendant"][upper] >= USUALLY_WITH_DESCENDANT
+    )

@@ -6,14 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from examiner_app.domain.arrays import Floats, Ints, best
-from examiner_app.domain.ranking import Ranking, Request, Role, SimilarPatent, Suggestion
-from examiner_app.domain.scheme import Level
+from examiner_app.domain.ranking import WORDS, Ranking, Request, Role, SimilarPatent, Suggestion
 from examiner_app.domain.references import yields_to
+from examiner_app.domain.scheme import Level
 from examiner_app.ranking.allocation import propose
-from examiner_app.ranking.calibration import Calibration, place_inputs, view_inputs, view_place_inputs
+from examiner_app.ranking.calibration import (
+    Calibration,
+    place_inputs,
+    view_inputs,
+    view_place_inputs,
+)
 from examiner_app.ranking.panel import Hearing, Panel
 from examiner_app.ranking.scope import Scope
-from examiner_app.domain.ranking import WORDS
 
 SURE_GROUP = 0.7
 SURE_PLACE = 0.8
@@ -31,15 +35,24 @@ class Answerer:
 
     def fast(self, hearing: Hearing) -> Ranking:
         """By the words view alone: labels and confidences, and nothing else."""
-        scheme, opinion, reading = self.panel.bundle.scheme, hearing.opinions[WORDS], hearing.reading
+        scheme, opinion, reading = (
+            self.panel.bundle.scheme,
+            hearing.opinions[WORDS],
+            hearing.reading,
+        )
         if self.request.level is not Level.GROUP:
             groups = np.concatenate([opinion.favourites, hearing.asked])
-            nodes = _in_order(scheme.at_level(groups[self.scope.groups[groups]], self.request.level))
+            nodes = _in_order(
+                scheme.at_level(groups[self.scope.groups[groups]], self.request.level)
+            )
             inputs = view_place_inputs(WORDS, opinion, scheme, nodes, reading)
         elif len(nodes := hearing.asked):
             inputs = view_inputs(WORDS, opinion.judge(nodes), reading)
         else:
-            nodes, shares = opinion.favourites[: self.request.top], opinion.shares[: self.request.top]
+            nodes, shares = (
+                opinion.favourites[: self.request.top],
+                opinion.shares[: self.request.top],
+            )
             inputs = view_inputs(WORDS, np.log(shares), reading)
         confidences = self.calibration(inputs)
         top = best(confidences, self.request.top)
@@ -66,7 +79,9 @@ class Answerer:
             self._suggestions(hearing, ranked[top], ranked_confidences[top], roles),
             notes=hearing.reading.notes,
             allocation=allocation,
-            sure_place=self._sure_place(places, place_confidences) if group_confidences[0] < SURE_GROUP else None,
+            sure_place=self._sure_place(places, place_confidences)
+            if group_confidences[0] < SURE_GROUP
+            else None,
             places=self._by_symbol(places, place_confidences),
             groups=self._by_symbol(nodes, confidences),
             similar=self._similar(hearing),
@@ -81,7 +96,9 @@ class Answerer:
         own = np.searchsorted(places, groups)
         group_confidences = confidences[np.searchsorted(nodes, groups)]
         is_leaf = scheme.ends[groups] == groups + 1
-        likely[own] = np.where(is_leaf, group_confidences, np.maximum(likely[own], group_confidences))
+        likely[own] = np.where(
+            is_leaf, group_confidences, np.maximum(likely[own], group_confidences)
+        )
         for depth in range(scheme.depths[places].max(), 0, -1):
             at = np.flatnonzero(scheme.depths[places] == depth)
             np.maximum.at(likely, np.searchsorted(places, scheme.parents[places[at]]), likely[at])
@@ -92,7 +109,9 @@ class Answerer:
         if not (sure := confidences >= SURE_PLACE).any():
             return None
         at = np.argmax(sure * (scheme.depths[places] + confidences))
-        return Suggestion(scheme.symbols[places[at]], scheme.titles[places[at]], float(confidences[at]), {})
+        return Suggestion(
+            scheme.symbols[places[at]], scheme.titles[places[at]], float(confidences[at]), {}
+        )
 
     def _suggestions(
         self, hearing: Hearing, nodes: Ints, confidences: Floats, roles: Mapping[str, Role]
@@ -104,30 +123,53 @@ class Answerer:
                 inputs = view_inputs(name, opinion.judge(nodes), reading)
             else:
                 inputs = view_place_inputs(name, opinion, scheme, nodes, reading)
-            read = scheme.at_level(opinion.favourites, self.request.level) if opinion.partial else nodes
-            for scores, node, score in zip(views, nodes, self.calibration(inputs).tolist(), strict=True):
+            read = (
+                scheme.at_level(opinion.favourites, self.request.level)
+                if opinion.partial
+                else nodes
+            )
+            for scores, node, score in zip(
+                views, nodes, self.calibration(inputs).tolist(), strict=True
+            ):
                 if node in read:
                     scores[name] = score
         rivals = nodes[:RIVALS].tolist()
         supports = reading.support(self.panel.bundle.labels.vectors[nodes]).argmax(axis=1)
         return tuple(
             Suggestion(
-                scheme.symbols[node], scheme.titles[node], confidence, scores, reading.passages[support],
+                scheme.symbols[node],
+                scheme.titles[node],
+                confidence,
+                scores,
+                reading.passages[support],
                 roles.get(scheme.symbols[node]),
                 tuple(scheme.symbols[other] for other in yields_to(scheme, node, rivals)),
             )
-            for node, confidence, scores, support in zip(nodes.tolist(), confidences.tolist(), views, supports, strict=True)
+            for node, confidence, scores, support in zip(
+                nodes.tolist(), confidences.tolist(), views, supports, strict=True
+            )
         )
 
     def _similar(self, hearing: Hearing) -> tuple[SimilarPatent, ...]:
         scheme = self.panel.bundle.scheme
-        found = {(near.corpus, near.row): near.similarity for o in hearing.opinions.values() for near in o.neighbours}
+        found = {
+            (near.corpus, near.row): near.similarity
+            for o in hearing.opinions.values()
+            for near in o.neighbours
+        }
         nearest = sorted(found.items(), key=lambda pair: -pair[1])[:SIMILAR_PATENTS]
-        return tuple(corpus.cite(row, similarity, scheme) for (corpus, row), similarity in nearest if similarity >= MIN_SIMILARITY)
+        return tuple(
+            corpus.cite(row, similarity, scheme)
+            for (corpus, row), similarity in nearest
+            if similarity >= MIN_SIMILARITY
+        )
 
     def _by_symbol(self, nodes: Ints, values: Floats) -> dict[str, float]:
         symbols = self.panel.bundle.scheme.symbols
-        return {symbols[node]: value for node, value in zip(nodes.tolist(), values.tolist(), strict=True)}
+        return {
+            symbols[node]: value
+            for node, value in zip(nodes.tolist(), values.tolist(), strict=True)
+        }
 
 
 def _in_order(nodes: Ints) -> Ints:

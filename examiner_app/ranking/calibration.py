@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from examiner_app.domain.arrays import Floats, Ints
+from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER, NEIGHBOURS, TITLES, WORDS
 from examiner_app.domain.scheme import MAIN_GROUP, Scheme
 from examiner_app.encoders.reading import Reading
 from examiner_app.ranking.features import mass_beneath
-from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER, NEIGHBOURS, TITLES, WORDS
 from examiner_app.views.opinion import FLOOR, Details, Opinion
 
 Inputs = tuple[str, Floats]
@@ -37,7 +37,12 @@ def blend_inputs(merits: Floats, columns: Details) -> Floats:
     def column(name: str) -> Floats:
         return columns.get(name, np.zeros(len(merits)))
 
-    inputs = [merits, column(f"{CROSS_ENCODER}.change"), np.log1p(column("label.given")), column("label.given") == 0]
+    inputs = [
+        merits,
+        column(f"{CROSS_ENCODER}.change"),
+        np.log1p(column("label.given")),
+        column("label.given") == 0,
+    ]
     for view in (BI_ENCODER, WORDS):
         inputs += [column(f"{view}.log_share"), column(f"{view}.match_over_parent")]
         inputs += [np.log(column(f"{view}.{mass}") + 1e-3) for mass in _MASSES]
@@ -47,7 +52,11 @@ def blend_inputs(merits: Floats, columns: Details) -> Floats:
 def group_inputs(name: str, scores: Floats, columns: Details) -> Inputs:
     """A group's probability, from its score and from how strong the field is."""
     total = scores.max() + np.log(np.exp(scores - scores.max()).sum())
-    about_patent = [total, np.log(columns["patent.words"][0]), *(f"{view}.rank" in columns for view in (TITLES, NEIGHBOURS))]
+    about_patent = [
+        total,
+        np.log(columns["patent.words"][0]),
+        *(f"{view}.rank" in columns for view in (TITLES, NEIGHBOURS)),
+    ]
     # The bend lets the leading labels have a slope of their own.
     bend = np.logaddexp(scores - total + 3.5, 0)
     return name, np.column_stack([scores - total, bend, np.tile(about_patent, (len(scores), 1))])
@@ -61,7 +70,9 @@ def view_inputs(view: str, log_shares: Floats, reading: Reading) -> Inputs:
     return f"{view}.groups", inputs
 
 
-def view_place_inputs(view: str, opinion: Opinion, scheme: Scheme, places: Ints, reading: Reading) -> Inputs:
+def view_place_inputs(
+    view: str, opinion: Opinion, scheme: Scheme, places: Ints, reading: Reading
+) -> Inputs:
     """A view's own probability that a right group lies at or beneath each place."""
     masses = mass_beneath(scheme, opinion.favourites, opinion.shares, places)
     evidence = [np.log(masses + FLOOR), masses, np.full(len(places), _length(reading))]
@@ -73,7 +84,13 @@ def place_inputs(scheme: Scheme, nodes: Ints, confidences: Floats, places: Ints)
     expected = mass_beneath(scheme, nodes, confidences, places)
     peaks = np.sqrt(mass_beneath(scheme, nodes, confidences**2, places).clip(min=0))
     share = expected / confidences.sum()
-    evidence = [np.log(expected + FLOOR), np.log(peaks + FLOOR), peaks, share, np.log(share + FLOOR)]
+    evidence = [
+        np.log(expected + FLOOR),
+        np.log(peaks + FLOOR),
+        peaks,
+        share,
+        np.log(share + FLOOR),
+    ]
     return "places", _by_depth(scheme, places, evidence)
 
 
@@ -85,4 +102,6 @@ def _by_depth(scheme: Scheme, places: Ints, evidence: list[Floats]) -> Floats:
     """Give each level of the scheme weights of its own."""
     level = np.eye(_PLACE_DEPTHS)[np.minimum(scheme.depths[places], _PLACE_DEPTHS - 1)]
     table = np.stack([*evidence, np.ones(len(places))], axis=1)
-    return (level[:, :, None] * table[:, None, :]).reshape(len(places), _PLACE_DEPTHS * table.shape[1])
+    return (level[:, :, None] * table[:, None, :]).reshape(
+        len(places), _PLACE_DEPTHS * table.shape[1]
+    )

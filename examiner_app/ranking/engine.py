@@ -36,7 +36,9 @@ class Engine:
     def answer(self, patent: Patent, request: Request) -> Ranking:
         return self._rank_batch([patent], self._answerer(request))[0]
 
-    def rank_many(self, patents: Iterable[Patent], request: Request | None = None) -> Iterator[tuple[Patent, Ranking]]:
+    def rank_many(
+        self, patents: Iterable[Patent], request: Request | None = None
+    ) -> Iterator[tuple[Patent, Ranking]]:
         """Stream rankings in order. If reading fails, all before the fault is ranked first."""
         answerer = self._answerer(request or Request())
         size = _BATCH_PATENTS if answerer.request.fast else _DEEP_BATCH_PATENTS
@@ -61,7 +63,9 @@ class Engine:
     def _answerer(self, request: Request) -> Answerer:
         if request.top < 1:
             raise InputError("The number of labels must be at least 1.")
-        return Answerer(self.panel, self.ranker.calibration, request, Scope.of(self.scheme, request))
+        return Answerer(
+            self.panel, self.ranker.calibration, request, Scope.of(self.scheme, request)
+        )
 
     def _rank_batch(self, patents: list[Patent], answerer: Answerer) -> list[Ranking]:
         readings = read(patents, self.bundle.model)
@@ -71,7 +75,9 @@ class Engine:
 
     def _rank_readings(self, readings: list[Reading], answerer: Answerer) -> list[Ranking]:
         request, panel, merit = answerer.request, self.panel, self.ranker.merit
-        hearings = [self._widen(hearing, answerer) for hearing in panel.hear(readings, request.fast)]
+        hearings = [
+            self._widen(hearing, answerer) for hearing in panel.hear(readings, request.fast)
+        ]
         if request.fast:
             return [answerer.fast(hearing) for hearing in hearings]
         weighings = [weigh(panel, merit, hearing) for hearing in hearings]
@@ -83,7 +89,9 @@ class Engine:
         """Ask about more groups where the usual candidates cannot fill the request."""
         request, scope, labels = answerer.request, answerer.scope, self.bundle.labels
         vector = hearing.reading.vector
-        count = request.top * {Level.GROUP: 1, Level.MAIN_GROUP: 30, Level.SUBCLASS: 60}[request.level]
+        count = (
+            request.top * {Level.GROUP: 1, Level.MAIN_GROUP: 30, Level.SUBCLASS: 60}[request.level]
+        )
         if scope.narrowed:
             return replace(hearing, asked=labels.search_among(vector, scope.nodes, max(count, 50)))
         if count > FAVOURITES // 2:

@@ -16,9 +16,16 @@ def gather_evidence(engine: Engine, patent: Patent, node: int) -> Evidence:
     (reading,) = read([patent], engine.bundle.model)
     if reading.statement or not scheme.assignable[node]:
         return Evidence(scheme.symbols[node], *definition)
-    family = frozenset(scheme.symbols[sibling] for sibling in scheme.children(int(scheme.parents[node])))
+    family = frozenset(
+        scheme.symbols[sibling] for sibling in scheme.children(int(scheme.parents[node]))
+    )
     siblings = engine.answer(patent, Request(len(family), deep=False, only=family)).labels
-    return Evidence(scheme.symbols[node], *definition, _precedents(engine, reading, node), {label.symbol: label for label in siblings})
+    return Evidence(
+        scheme.symbols[node],
+        *definition,
+        _precedents(engine, reading, node),
+        {label.symbol: label for label in siblings},
+    )
 
 
 def _precedents(engine: Engine, reading: Reading, node: int) -> tuple[SimilarPatent, ...]:
@@ -27,5 +34,8 @@ def _precedents(engine: Engine, reading: Reading, node: int) -> tuple[SimilarPat
         rows = row_of(corpus.holders, node)[-_COMPARED:]
         rows = rows[corpus.others(rows, reading.patent)]
         likeness = corpus.vectors[rows] @ reading.vector
-        found += [corpus.cite(int(rows[at]), float(likeness[at]), engine.scheme) for at in best(likeness, PRECEDENTS)]
+        found += [
+            corpus.cite(int(rows[at]), float(likeness[at]), engine.scheme)
+            for at in best(likeness, PRECEDENTS)
+        ]
     return tuple(sorted(found, key=lambda similar: -similar.similarity)[:PRECEDENTS])

@@ -20,15 +20,22 @@ def mass_beneath(scheme: Scheme, nodes: Ints, values: Floats, places: Ints) -> F
     order = np.argsort(nodes)
     running = np.concatenate([[0], np.cumsum(values[order], dtype=float)])
     ascending = nodes[order]
-    masses: Floats = running[np.searchsorted(ascending, scheme.ends[places])] - running[np.searchsorted(ascending, places)]
+    masses: Floats = (
+        running[np.searchsorted(ascending, scheme.ends[places])]
+        - running[np.searchsorted(ascending, places)]
+    )
     return masses
 
 
-def features(bundle: Bundle, reading: Reading, opinions: Mapping[str, Opinion], nodes: Ints) -> Details:
+def features(
+    bundle: Bundle, reading: Reading, opinions: Mapping[str, Opinion], nodes: Ints
+) -> Details:
     """Named columns. A view without an opinion has none, which the ranker reads as absent."""
     scheme = bundle.scheme
     parents = scheme.parents[nodes]
-    places = np.stack([nodes, parents, scheme.lift(nodes, MAIN_GROUP), scheme.lift(nodes, SUBCLASS)])
+    places = np.stack(
+        [nodes, parents, scheme.lift(nodes, MAIN_GROUP), scheme.lift(nodes, SUBCLASS)]
+    )
     columns = _about_labels(bundle, nodes, parents)
     columns["patent.words"] = np.full(len(nodes), min(reading.subject_words, 60))
     for name, opinion in opinions.items():

@@ -24,10 +24,14 @@ class Scaling:
 
     def __call__(self, table: Floats) -> Floats:
         """From `tabulate`. An absent view gives zeros, and a flag that says so."""
-        quantiles = [np.interp(*parts) for parts in zip(table.T, self.knots, self.levels, strict=True)]
+        quantiles = [
+            np.interp(*parts) for parts in zip(table.T, self.knots, self.levels, strict=True)
+        ]
         distances = np.arcsinh((table - self.means) / self.spreads)
         ranks = [self.names.index(f"{view}.rank") for view in VIEWS if f"{view}.rank" in self.names]
-        inputs = np.hstack([np.stack(quantiles, axis=1), distances, np.isnan(table[:, ranks])], dtype=np.float32)
+        inputs = np.hstack(
+            [np.stack(quantiles, axis=1), distances, np.isnan(table[:, ranks])], dtype=np.float32
+        )
         return np.nan_to_num(inputs, copy=False)
 
 
@@ -44,11 +48,16 @@ class Merit:
 
     @classmethod
     def load(cls, folder: Columns) -> "Merit":
-        return cls(Scaling(folder.names("features"), **(folder / "scaling").arrays()), (folder / "weights").arrays())
+        return cls(
+            Scaling(folder.names("features"), **(folder / "scaling").arrays()),
+            (folder / "weights").arrays(),
+        )
 
     def save(self, folder: Columns) -> None:
         folder.put_names("features", self.scaling.names)
-        (folder / "scaling").put(**{name: values for name, values in vars(self.scaling).items() if name != "names"})
+        (folder / "scaling").put(
+            **{name: values for name, values in vars(self.scaling).items() if name != "names"}
+        )
         (folder / "weights").put(**self.weights)
 
     def __call__(self, columns: Details) -> Floats:

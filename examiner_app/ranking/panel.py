@@ -11,10 +11,10 @@ from examiner_app.bundle.bundle import Bundle
 from examiner_app.bundle.corpus import Corpus
 from examiner_app.domain.arrays import Ints
 from examiner_app.domain.passages import Passage
+from examiner_app.domain.ranking import BI_ENCODER, WORDS
 from examiner_app.encoders.reading import Reading
 from examiner_app.views.graph import GraphView
 from examiner_app.views.neighbours import NeighboursView
-from examiner_app.domain.ranking import BI_ENCODER, WORDS
 from examiner_app.views.opinion import Opinion, View
 from examiner_app.views.titles import TitlesView
 from examiner_app.views.words import WordsView
@@ -22,7 +22,13 @@ from examiner_app.views.words import WordsView
 if TYPE_CHECKING:
     from examiner_app.views.close_reading import CloseReader
 
-PROPOSALS = {WORDS: 100, TitlesView.name: 8, NeighboursView.name: 25, GraphView.name: 25, BI_ENCODER: 10}
+PROPOSALS = {
+    WORDS: 100,
+    TitlesView.name: 8,
+    NeighboursView.name: 25,
+    GraphView.name: 25,
+    BI_ENCODER: 10,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +42,9 @@ class Hearing:
     read_closely: tuple[Passage, ...] = ()
 
     def candidates(self) -> Ints:
-        proposals = (opinion.favourites[: PROPOSALS.get(name, 0)] for name, opinion in self.opinions.items())
+        proposals = (
+            opinion.favourites[: PROPOSALS.get(name, 0)] for name, opinion in self.opinions.items()
+        )
         return np.unique(np.concatenate([self.asked, *proposals]))
 
 
@@ -73,7 +81,9 @@ class Panel:
             hearings.append(Hearing(reading, {WORDS: by_words, **opinions}))
         return hearings
 
-    def hear_closely(self, hearings: Sequence[Hearing], shortlists: Sequence[Ints]) -> list[Hearing]:
+    def hear_closely(
+        self, hearings: Sequence[Hearing], shortlists: Sequence[Ints]
+    ) -> list[Hearing]:
         if not (reader := self.close_reader()):
             return list(hearings)
         results = reader.consider_all([hearing.reading for hearing in hearings], shortlists)

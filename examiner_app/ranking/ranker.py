@@ -32,7 +32,11 @@ class Ranker:
 
     @classmethod
     def load(cls, folder: Columns) -> "Ranker":
-        return cls(Merit.load(folder / "merit"), folder.array("blend"), Calibration((folder / "calibration").arrays()))
+        return cls(
+            Merit.load(folder / "merit"),
+            folder.array("blend"),
+            Calibration((folder / "calibration").arrays()),
+        )
 
     def save(self, folder: Columns) -> None:
         self.merit.save(folder / "merit")
@@ -55,7 +59,9 @@ def weigh(panel: Panel, merit: Merit, hearing: Hearing) -> Weighing:
     return Weighing(hearing, nodes, columns, merit(columns))
 
 
-def weigh_closely(panel: Panel, merit: Merit, weighings: Sequence[Weighing], wanted: Flags) -> list[Weighing]:
+def weigh_closely(
+    panel: Panel, merit: Merit, weighings: Sequence[Weighing], wanted: Flags
+) -> list[Weighing]:
     """Weigh again after the transformers have read the best of the wanted groups."""
     shortlists = []
     for weighing in weighings:

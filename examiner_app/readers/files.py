@@ -25,7 +25,9 @@ _MARKUP = re.compile(r"\s*(?:<[?!a-zA-Z]|%PDF-|\{\\rtf)")
 
 
 def read_patents(
-    *paths: str | PathLike[str], on_fault: Callable[[str], object] | None = None, progress: Progress = silent
+    *paths: str | PathLike[str],
+    on_fault: Callable[[str], object] | None = None,
+    progress: Progress = silent,
 ) -> Iterator[Patent]:
     """Stream plain text or JSON Lines, gzipped or not. `-` is standard input.
 
@@ -47,7 +49,9 @@ def _read_file(path: str | PathLike[str]) -> Iterator[Patent]:
             raw = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
             peekable = io.BufferedReader(raw)  # type: ignore[type-var]
             stream = gzip.open(peekable) if peekable.peek(2)[:2] == _GZIP else peekable
-            for position, patent in enumerate(_read(io.TextIOWrapper(stream, "utf-8-sig"), name), 1):
+            for position, patent in enumerate(
+                _read(io.TextIOWrapper(stream, "utf-8-sig"), name), 1
+            ):
                 yield replace(patent, source_file=name, position=position)
     except UnicodeDecodeError as error:
         raise InputError(f"{name} is not UTF-8 text. Save it as UTF-8 plain text.") from error

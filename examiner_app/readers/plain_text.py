@@ -41,7 +41,9 @@ def read_text(text: str, name: str = "") -> Patent:
         abstract, front = _first_paragraph(front) if not description else (front, "")
     if not description:
         abstract, overflow = _first_paragraph(abstract) if not front else (abstract, "")
-        description = overflow or (front if "abstract" not in parts or len(front) > MAX_ABSTRACT else "")
+        description = overflow or (
+            front if "abstract" not in parts or len(front) > MAX_ABSTRACT else ""
+        )
     printed = (found for line in _CPC_LINE.findall(text) for found in PRINTED_SYMBOL.findall(line))
     return Patent(
         id=name,

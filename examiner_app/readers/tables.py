@@ -24,20 +24,34 @@ def column_name(heading: str) -> str:
 
 def separator_of(lines: Sequence[str], is_header: IsHeader) -> str | None:
     """The separator with which one of the opening lines is the header."""
-    splits = ((separator, line.split(separator)) for line in lines[:HEADER_WITHIN] for separator in SEPARATORS)
-    headers = ((len(cells), separator) for separator, cells in splits if is_header(list(map(column_name, cells))))
+    splits = (
+        (separator, line.split(separator))
+        for line in lines[:HEADER_WITHIN]
+        for separator in SEPARATORS
+    )
+    headers = (
+        (len(cells), separator)
+        for separator, cells in splits
+        if is_header(list(map(column_name, cells)))
+    )
     return max(headers, key=lambda header: header[0], default=(0, None))[1]
 
 
-def read_csv(lines: Iterator[str], name: str, is_header: IsHeader, expected: str) -> Iterator[Record]:
+def read_csv(
+    lines: Iterator[str], name: str, is_header: IsHeader, expected: str
+) -> Iterator[Record]:
     opening = list(islice(lines, HEADER_WITHIN))
     if not (separator := separator_of(opening, is_header)):
         raise InputError(f"{name} has no header row with {expected}.")
-    reader = csv.reader(chain(opening, lines), delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        chain(opening, lines), delimiter=separator, skipinitialspace=True, strict=True
+    )
     try:
         yield from records(reader, name, is_header)
     except csv.Error as error:
-        raise InputError(f"{name}, line {reader.line_num}: a quote is unclosed or misplaced ({error}).") from error
+        raise InputError(
+            f"{name}, line {reader.line_num}: a quote is unclosed or misplaced ({error})."
+        ) from error
 
 
 def records(rows: Iterable[Sequence[str]], name: str, is_header: IsHeader) -> Iterator[Record]:
@@ -51,6 +65,8 @@ def records(rows: Iterable[Sequence[str]], name: str, is_header: IsHeader) -> It
                 continue
         if header and any(cell.strip() for cell in cells):
             if any(cell.strip() for cell in cells[len(header) :]):
-                raise InputError(f"{name}, row {number}: more cells than the header has. Is a quote missing?")
+                raise InputError(
+                    f"{name}, row {number}: more cells than the header has. Is a quote missing?"
+                )
             # Where two columns have one name, the first counts.
             yield number, dict(reversed(list(zip(header, cells, strict=False))))

@@ -77,5 +77,9 @@ class Columns:
         return sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), shape=shape)
 
     def put_table(self, name: str, table: sparse.csr_array) -> None:
-        parts = {"columns": table.indices, "starts": table.indptr, "width": np.array(table.shape[1:])}
+        parts = {
+            "columns": table.indices,
+            "starts": table.indptr,
+            "width": np.array(table.shape[1:]),
+        }
         self.put(**{f"{name}_{part}": values.astype(np.int32) for part, values in parts.items()})

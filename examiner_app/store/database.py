@@ -102,7 +102,9 @@ class Store:
         with self._connection() as db:
             db.vacuum()
             if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                raise StoreError("Another window is reading the workspace. The text goes when that one closes.")
+                raise StoreError(
+                    "Another window is reading the workspace. The text goes when that one closes."
+                )
 
     def close(self) -> None:
         if db := vars(self._local).pop("db", None):
@@ -113,18 +115,24 @@ class Store:
         try:
             if not hasattr(self._local, "db"):
                 connection = sqlite3.connect(self.path, _PATIENCE_SECONDS, isolation_level=None)
-                connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")
+                connection.executescript(
+                    "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON"
+                )
                 # SQLite's own LIKE and NOCASE know only ASCII letters.
                 connection.create_function("casefold", 1, str.casefold, deterministic=True)
                 self._local.db = Database(connection, execute_plugins=False)
             yield self._local.db
         except sqlite3.DatabaseError as error:
-            raise StoreError(f"Cannot use the workspace {self.path}: {error}. Nothing was changed.") from error
+            raise StoreError(
+                f"Cannot use the workspace {self.path}: {error}. Nothing was changed."
+            ) from error
 
     def _format(self, db: Database) -> int:
         if db.table_names() and db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
             raise StoreError(f"{self.path} is not an Examiner workspace.")
         version: int = db.execute("PRAGMA user_version").fetchone()[0]
         if version > FORMAT:
-            raise StoreError(f"{self.path} was written by a newer Examiner. Upgrade Examiner to open it.")
+            raise StoreError(
+                f"{self.path} was written by a newer Examiner. Upgrade Examiner to open it."
+            )
         return version

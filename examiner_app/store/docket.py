@@ -36,7 +36,9 @@ def document_of(patent: Patent) -> Document:
 
 def key_of(db: Database, document: Document) -> int:
     """The same text is the same row, which is made if it is new."""
-    if found := db.execute("SELECT key FROM patents WHERE fingerprint = ?", [document.fingerprint]).fetchone():
+    if found := db.execute(
+        "SELECT key FROM patents WHERE fingerprint = ?", [document.fingerprint]
+    ).fetchone():
         return int(found[0])
     insert = "INSERT INTO patents (id, fingerprint, source_file, position, title) VALUES (?, ?, ?, ?, '')"
     return int(db.execute(insert, list(vars(document).values())).lastrowid or 0)
@@ -45,8 +47,13 @@ def key_of(db: Database, document: Document) -> int:
 def put_text(db: Database, key: int, patent: Patent) -> None:
     record = json.dumps({field.name: getattr(patent, field.name) for field in fields(Patent)})
     db.execute("INSERT OR REPLACE INTO texts VALUES (?, ?)", [key, record])
-    heading = " ".join((patent.title or patent.lead)[:300].encode(errors="replace").decode().split())
-    db.execute("UPDATE patents SET title = ?, fingerprint = ?, ranked_by = NULL WHERE key = ?", [heading, patent.fingerprint, key])
+    heading = " ".join(
+        (patent.title or patent.lead)[:300].encode(errors="replace").decode().split()
+    )
+    db.execute(
+        "UPDATE patents SET title = ?, fingerprint = ?, ranked_by = NULL WHERE key = ?",
+        [heading, patent.fingerprint, key],
+    )
 
 
 def read_text(db: Database, key: int) -> Patent | None:
@@ -57,7 +64,11 @@ def read_text(db: Database, key: int) -> Patent | None:
 
 
 def read_document(db: Database, key: int) -> Document:
-    if not (found := db.execute("SELECT id, fingerprint, source_file, position FROM patents WHERE key = ?", [key]).fetchone()):
+    if not (
+        found := db.execute(
+            "SELECT id, fingerprint, source_file, position FROM patents WHERE key = ?", [key]
+        ).fetchone()
+    ):
         raise InputError(GONE)
     return Document(*found)
 
@@ -71,9 +82,16 @@ def read_entry(db: Database, key: int) -> Entry | None:
 def find_keys(db: Database, words: str, show: str, order: str, descending: bool) -> list[int]:
     """Every word must occur in the id, the title or the symbol."""
     terms = words.casefold().split()[:20]
-    holds = f" AND instr(casefold(id || ' ' || title || ' ' || coalesce({ORDERS['symbol']}, '')), ?)"
+    holds = (
+        f" AND instr(casefold(id || ' ' || title || ' ' || coalesce({ORDERS['symbol']}, '')), ?)"
+    )
     sort = f"{ORDERS[order]} {'DESC' if descending else 'ASC'} NULLS LAST, key"
-    return column(db.execute(f"SELECT key FROM patents WHERE {FILTERS[show]}{holds * len(terms)} ORDER BY {sort}", terms))
+    return column(
+        db.execute(
+            f"SELECT key FROM patents WHERE {FILTERS[show]}{holds * len(terms)} ORDER BY {sort}",
+            terms,
+        )
+    )
 
 
 def column(rows: Iterable[tuple[int]]) -> list[int]:

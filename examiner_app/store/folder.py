@@ -44,7 +44,9 @@ def open_sealed(path: Path, kind: str) -> Sealed:
         raise BundleError(f"{damaged}: its manifest was changed. {remedy}")
     content, files = path / manifest["content"], manifest["files"]
     with ThreadPoolExecutor() as pool:
-        for name, checksum in zip(files, pool.map(_checksum, (content / name for name in files)), strict=True):
+        for name, checksum in zip(
+            files, pool.map(_checksum, (content / name for name in files)), strict=True
+        ):
             if checksum != files[name]:
                 raise BundleError(f"{damaged}: {name} is missing or changed. {remedy}")
     return Sealed(content, manifest["facts"])

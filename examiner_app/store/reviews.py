@@ -14,7 +14,9 @@ _FIELDS = [field.name for field in fields(Decision)]
 
 
 def read_history(db: Database, key: int) -> list[Decision]:
-    rows = db.query(f"SELECT {', '.join(_FIELDS)} FROM decisions WHERE patent = ? ORDER BY number", [key])
+    rows = db.query(
+        f"SELECT {', '.join(_FIELDS)} FROM decisions WHERE patent = ? ORDER BY number", [key]
+    )
     return list(map(_decision, rows))
 
 
@@ -25,19 +27,39 @@ def read_review(db: Database, key: int) -> Review:
     return Review(decisions, tuple(map(tuple, json.loads(combinations))), note, bool(finished))
 
 
-def append_changes(db: Database, key: int, before: Review, after: Review, reviewer: str | None) -> None:
+def append_changes(
+    db: Database, key: int, before: Review, after: Review, reviewer: str | None
+) -> None:
     """Without a reviewer, decisions keep the name and time that they carry."""
     stamp = {"reviewer": reviewer, "time": now()} if reviewer is not None else {}
-    changed = [_row(d) | stamp for symbol, d in after.decisions.items() if d != before.decisions.get(symbol)]
+    changed = [
+        _row(d) | stamp
+        for symbol, d in after.decisions.items()
+        if d != before.decisions.get(symbol)
+    ]
     columns, marks = ", ".join(_FIELDS), ", ".join(f":{name}" for name in _FIELDS)
-    db.conn.executemany(f"INSERT INTO decisions (patent, {columns}) VALUES ({key:d}, {marks})", changed)
+    db.conn.executemany(
+        f"INSERT INTO decisions (patent, {columns}) VALUES ({key:d}, {marks})", changed
+    )
     if after != before:
         db.execute(
             "INSERT INTO reviews VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-            [key, json.dumps(after.combinations), after.note, after.finished, reviewer or "", now()],
+            [
+                key,
+                json.dumps(after.combinations),
+                after.note,
+                after.finished,
+                reviewer or "",
+                now(),
+            ],
         )
-        status = Status.FINISHED if after.finished else Status.STARTED if after.started else Status.NEW
-        db.execute("UPDATE patents SET status = ?, first = ? WHERE key = ?", [status.value, after.first, key])
+        status = (
+            Status.FINISHED if after.finished else Status.STARTED if after.started else Status.NEW
+        )
+        db.execute(
+            "UPDATE patents SET status = ?, first = ? WHERE key = ?",
+            [status.value, after.first, key],
+        )
 
 
 def _row(decision: Decision) -> dict[str, Any]:

@@ -12,7 +12,14 @@ from examiner_app.domain.arrays import Flags, Floats, Ints
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.progress import Progress
 from examiner_app.domain.scheme import MAIN_GROUP, Scheme
-from examiner_app.ranking.calibration import Calibration, Inputs, blend_inputs, place_inputs, view_inputs, view_place_inputs
+from examiner_app.ranking.calibration import (
+    Calibration,
+    Inputs,
+    blend_inputs,
+    place_inputs,
+    view_inputs,
+    view_place_inputs,
+)
 from examiner_app.ranking.merit import Merit
 from examiner_app.ranking.ranker import Ranker, Weighing, weigh, weigh_closely
 from examiner_app.training.conditions import Condition
@@ -23,7 +30,9 @@ _FAVOURITES = 20
 _PLACES_FROM_EVERY = 3
 
 
-def calibrate(conditions: Sequence[Condition], merit: Merit, dev: Examples, progress: Progress) -> Ranker:
+def calibrate(
+    conditions: Sequence[Condition], merit: Merit, dev: Examples, progress: Progress
+) -> Ranker:
     quick, deep = [], []
     for number, condition in enumerate(conditions):
         panel, step = condition.panel, f"Calibrating ({number + 1} of {len(conditions)})"
@@ -36,12 +45,20 @@ def calibrate(conditions: Sequence[Condition], merit: Merit, dev: Examples, prog
     if not quick:
         raise InputError("None of the patents to calibrate on has English text to rank.")
     progress("Fitting the probabilities", 0, 0)
-    blend = fit_blend([(blend_inputs(w.merits, w.columns), _truth(c, w, w.nodes)) for c, w in deep]) if deep else np.ones(1)
+    blend = (
+        fit_blend([(blend_inputs(w.merits, w.columns), _truth(c, w, w.nodes)) for c, w in deep])
+        if deep
+        else np.ones(1)
+    )
     blending = Ranker(merit, blend, Calibration({}))
     weights = _fit((blending.inputs(w), _truth(c, w, w.nodes)) for c, w in [*quick, *deep])
     ranker = Ranker(merit, blend, Calibration(weights))
     cases = enumerate(deep or quick)
-    weights = weights | _fit(sample for at, (c, w) in cases for sample in _samples(ranker, c, w, dev.scheme, at % _PLACES_FROM_EVERY == 0))
+    weights = weights | _fit(
+        sample
+        for at, (c, w) in cases
+        for sample in _samples(ranker, c, w, dev.scheme, at % _PLACES_FROM_EVERY == 0)
+    )
     return Ranker(merit, blend, Calibration(weights))
 
 
@@ -56,7 +73,9 @@ def fit_blend(cases: Sequence[tuple[Floats, Flags]]) -> Floats:
     def loss() -> torch.Tensor:
         optimiser.zero_grad()
         scores = (inputs * weights).sum(dim=2).masked_fill(marks < 0, -1e4)
-        total = (listwise_loss(scores, marks > 0) + 10 * (weights - plain).square().sum()) / len(cases)
+        total = (listwise_loss(scores, marks > 0) + 10 * (weights - plain).square().sum()) / len(
+            cases
+        )
         total.backward()
         return total
 
@@ -68,14 +87,18 @@ def _truth(condition: Condition, weighing: Weighing, nodes: Ints) -> Flags:
     return condition.truth(weighing.hearing.reading.patent, nodes)
 
 
-def _samples(ranker: Ranker, condition: Condition, weighing: Weighing, whole: Scheme, with_places: bool) -> Iterator[tuple[Inputs, Flags]]:
+def _samples(
+    ranker: Ranker, condition: Condition, weighing: Weighing, whole: Scheme, with_places: bool
+) -> Iterator[tuple[Inputs, Flags]]:
     scheme, reading = condition.panel.bundle.scheme, weighing.hearing.reading
     given = [whole.nodes[symbol] for symbol in reading.patent.cpc if symbol in whole.nodes]
     covering = {whole.symbols[place] for node in given for place in (*whole.ancestors(node), node)}
 
     def above(groups: Ints) -> tuple[Ints, Flags]:
         places = np.unique(scheme.lineages(groups).indices)
-        return places, np.array([scheme.symbols[place] in covering for place in places.tolist()], bool)
+        return places, np.array(
+            [scheme.symbols[place] in covering for place in places.tolist()], bool
+        )
 
     for view, opinion in weighing.hearing.opinions.items():
         own = opinion.favourites[:_FAVOURITES]
@@ -98,6 +121,8 @@ def _fit(samples: Iterator[tuple[Inputs, Flags]]) -> dict[str, Floats]:
         table = np.concatenate(tables[name], dtype=float)
         # One imagined case of each outcome keeps a small sample from giving certainty.
         imagined = np.tile(table.sum(axis=0) / max(len(table), 1), (2, 1))
-        model = LogisticRegression(solver="newton-cholesky").fit(np.vstack([table, imagined]), np.concatenate([*truths[name], [False, True]]))
+        model = LogisticRegression(solver="newton-cholesky").fit(
+            np.vstack([table, imagined]), np.concatenate([*truths[name], [False, True]])
+        )
         weights[name] = np.append(model.coef_[0], model.intercept_)
     return weights

@@ -33,12 +33,16 @@ class Condition:
     share: float
     """Of the training patents, how many are ranked in this condition."""
 
-    def hear(self, examples: Examples, seed: int, step: str, progress: Progress) -> Iterator[list[Hearing]]:
+    def hear(
+        self, examples: Examples, seed: int, step: str, progress: Progress
+    ) -> Iterator[list[Hearing]]:
         """Some patents lose their abstract, so that the ranker also knows short texts."""
         rng = np.random.default_rng(seed)
         examples = examples[rng.permutation(len(examples))[: math.ceil(self.share * len(examples))]]
         patents = [
-            replace(patent, abstract="", claims=(), description="") if rng.random() < TITLE_ONLY_SHARE else patent
+            replace(patent, abstract="", claims=(), description="")
+            if rng.random() < TITLE_ONLY_SHARE
+            else patent
             for patent in examples.patents
         ]
         for part in chunks(len(patents), 64, step, progress):
@@ -69,7 +73,9 @@ def conditions_for(
     full = Bundle.load(Columns(path), orjson.loads((path / "facts.json").read_bytes()))
     scheme_only, starter = replace(full, corpus=None), Bundle.starter(model)
     rng = np.random.default_rng(0)
-    subclasses = examples.scheme.lift(examples.labels.indices[examples.labels.indptr[:-1]], SUBCLASS)
+    subclasses = examples.scheme.lift(
+        examples.labels.indices[examples.labels.indptr[:-1]], SUBCLASS
+    )
     one_field = np.flatnonzero(subclasses == np.bincount(subclasses).argmax())
 
     def with_corpus(bundle: Bundle, rows: Ints, size: int) -> Panel:

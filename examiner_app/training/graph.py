@@ -73,7 +73,9 @@ def train_graph(
     optimiser = torch.optim.Adam([{"params": shared}, per_word], 2e-3)
     profiles, holders = _label_profiles(examples), examples.labels.T.tocsr()
     batches = shuffled_batches(len(examples), BATCH, settings.graph_epochs)
-    for step in run_steps("Training the graph view", batches, network, optimiser, checkpoint, progress):
+    for step in run_steps(
+        "Training the graph view", batches, network, optimiser, checkpoint, progress
+    ):
         partners = _neighbour(holders, _neighbour(examples.labels, step.rows, step.rng), step.rng)
         rows = np.union1d(step.rows, partners)
         used, batch_edges = compact(thin(edges[rows], 0.15, step.rng))
@@ -106,7 +108,9 @@ def positive_pmi(edges: sparse.csr_array) -> sparse.csr_array:
             columns.append(others[kept])
             weights.append(pmi[kept])
     starts = np.cumsum([0, *map(len, columns)])
-    return sparse.csr_array((np.concatenate(weights), np.concatenate(columns), starts), (len(holders),) * 2)
+    return sparse.csr_array(
+        (np.concatenate(weights), np.concatenate(columns), starts), (len(holders),) * 2
+    )
 
 
 def _with_neighbourhoods(features: Floats, edges: sparse.csr_array) -> Floats:
@@ -114,7 +118,11 @@ def _with_neighbourhoods(features: Floats, edges: sparse.csr_array) -> Floats:
     axes = np.linalg.eigh(features.T @ features).eigenvectors[:, -NEIGHBOURHOOD_WIDTH:]
     reduced = features @ axes
     patents = unit(edges @ reduced)
-    parts = [features, unit(positive_pmi(edges) @ reduced), unit(edges.T @ (patents - patents.mean(axis=0)))]
+    parts = [
+        features,
+        unit(positive_pmi(edges) @ reduced),
+        unit(edges.T @ (patents - patents.mean(axis=0))),
+    ]
     return np.concatenate([part * part.shape[1] ** 0.5 for part in parts], axis=1, dtype=np.float32)
 
 

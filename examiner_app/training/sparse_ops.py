@@ -27,7 +27,11 @@ class _Product(torch.autograd.Function):
         ctx.table = table
         indices, starts, weights = (
             torch.from_numpy(part).to(vectors.device)
-            for part in (table.indices.astype(np.int64), table.indptr[:-1].astype(np.int64), table.data)
+            for part in (
+                table.indices.astype(np.int64),
+                table.indptr[:-1].astype(np.int64),
+                table.data,
+            )
         )
         return torch.nn.functional.embedding_bag(
             indices, vectors.detach(), starts, mode="sum", per_sample_weights=weights

@@ -83,7 +83,9 @@ def train_views(
         trainer.labels().save(folder / "labels")
 
     def graph(folder: Columns, checkpoint: Path) -> None:
-        train_graph(examples, base.words, base.labels.spellings, settings, checkpoint, progress).save(folder)
+        train_graph(
+            examples, base.words, base.labels.spellings, settings, checkpoint, progress
+        ).save(folder)
 
     def transformer(folder: Columns, checkpoint: Path) -> None:
         train_transformer(examples, base, settings, checkpoint, progress).save(folder)
@@ -95,6 +97,8 @@ def train_views(
     if settings.graph_epochs:
         parts["graph"] = stage(work, "graph", digest(key, settings.graph_epochs), graph)
     if settings.transformer_patents:
-        reading = digest(key, settings.transformer_patents, settings.transformer_tokens, settings.device)
+        reading = digest(
+            key, settings.transformer_patents, settings.transformer_tokens, settings.device
+        )
         parts["transformer"] = stage(work, "transformer", reading, transformer)
     return parts

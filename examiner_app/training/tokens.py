@@ -80,6 +80,10 @@ def _commonest(keys: Ints, owners: Ints, least: int, most: int) -> tuple[Ints, I
     """The keys held by enough texts, ascending, and by how many."""
     texts = int(owners.max(initial=0)) + 1
     pairs = np.sort(keys * texts + owners)
-    distinct, holders = np.unique(pairs[np.diff(pairs, prepend=-1) > 0] // texts, return_counts=True)
-    chosen = np.sort(np.argsort(-holders, kind="stable")[: min(most, int((holders >= least).sum()))])
+    distinct, holders = np.unique(
+        pairs[np.diff(pairs, prepend=-1) > 0] // texts, return_counts=True
+    )
+    chosen = np.sort(
+        np.argsort(-holders, kind="stable")[: min(most, int((holders >= least).sum()))]
+    )
     return distinct[chosen], holders[chosen]

@@ -51,7 +51,10 @@ def train_model(
     """Train, and return sentences on what was trained. Called again, it resumes."""
     out, settings = Path(out).resolve(), replace(settings or Settings(), device=best_device())
     check_replaceable(out, "model")
-    placer = SymbolPlacer(read_title_list(Path(scheme), progress), read_title_list(Path(older_scheme)) if older_scheme else None)
+    placer = SymbolPlacer(
+        read_title_list(Path(scheme), progress),
+        read_title_list(Path(older_scheme)) if older_scheme else None,
+    )
     defined = read_definitions(Path(definitions), progress) if definitions else {}
     progress("Reading the corpus", 0, 0)
     decided = Examples.of(decisions, placer, DECISION_EMPHASIS)
@@ -63,7 +66,9 @@ def train_model(
         examples, checks = examples.hold_out(min(DEV_PATENTS, len(examples) // 10))
     examples = examples.without(checks)
     if len(examples) < MIN_PATENTS or not len(checks):
-        raise InputError(f"Training needs {MIN_PATENTS} patents with groups of this scheme, and more to calibrate on.")
+        raise InputError(
+            f"Training needs {MIN_PATENTS} patents with groups of this scheme, and more to calibrate on."
+        )
     stages = Path(work) if work else out.with_name(f"{out.name}.checkpoints")
     stages.mkdir(mode=0o700, parents=True, exist_ok=True)
     parts = _train_parts(examples, checks, defined, settings, stages, progress)
@@ -71,20 +76,38 @@ def train_model(
         for name, part in parts.items():
             shutil.copytree(part, draft.content / name)
         name = f"{placer.scheme.release}-{digest(*(part.name for part in parts.values()))[:8]}"
-        draft.facts.update(name=name, patents=len(examples), decisions=len(decided), settings=asdict(settings) | {"encoder": Path(settings.encoder).name})
+        draft.facts.update(
+            name=name,
+            patents=len(examples),
+            decisions=len(decided),
+            settings=asdict(settings) | {"encoder": Path(settings.encoder).name},
+        )
     if not work:
         remove_stages(stages)
-    return [f"Model {name}: {len(examples):,} patents, {len(decided):,} of them decided here; calibrated on {len(checks):,}.", symbols]
+    return [
+        f"Model {name}: {len(examples):,} patents, {len(decided):,} of them decided here; calibrated on {len(checks):,}.",
+        symbols,
+    ]
 
 
 def _train_parts(
-    examples: Examples, dev: Examples, definitions: Mapping[str, Definition], settings: Settings, work: Path, progress: Progress
+    examples: Examples,
+    dev: Examples,
+    definitions: Mapping[str, Definition],
+    settings: Settings,
+    work: Path,
+    progress: Progress,
 ) -> dict[str, Path]:
     rest, held_out = examples.hold_out(min(settings.ranker_patents, len(examples) // 5))
-    rehearsal = assemble(work, train_views(rest, definitions, replace(settings, transformer_patents=0), work, progress))
+    rehearsal = assemble(
+        work,
+        train_views(rest, definitions, replace(settings, transformer_patents=0), work, progress),
+    )
 
     def merit(folder: Columns, _: Path) -> None:
-        fit_merit(conditions_for(rehearsal, rest, definitions, work, progress), held_out, progress).save(folder)
+        fit_merit(
+            conditions_for(rehearsal, rest, definitions, work, progress), held_out, progress
+        ).save(folder)
 
     def ranker(folder: Columns, _: Path) -> None:
         conditions = conditions_for(model, examples, definitions, work, progress)

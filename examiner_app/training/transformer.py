@@ -46,10 +46,17 @@ def train_transformer(
     # Dropout only pays once patents repeat.
     network.train(settings.transformer_patents > 2 * len(examples))
     heads = [p for name, p in network.named_parameters() if not name.startswith("backbone")]
-    backbone = {"params": [p for p in network.backbone.parameters() if p.requires_grad], "lr": BACKBONE_RATE}
-    optimiser = torch.optim.AdamW([{"params": heads}, backbone], HEAD_RATE, (0.9, 0.98), fused=device != "mps")
+    backbone = {
+        "params": [p for p in network.backbone.parameters() if p.requires_grad],
+        "lr": BACKBONE_RATE,
+    }
+    optimiser = torch.optim.AdamW(
+        [{"params": heads}, backbone], HEAD_RATE, (0.9, 0.98), fused=device != "mps"
+    )
     batches = _batches(examples, settings.transformer_patents, GPU_BATCH if on_cuda else BATCH)
-    for step in run_steps("Training the transformer", batches, network, optimiser, checkpoint, progress):
+    for step in run_steps(
+        "Training the transformer", batches, network, optimiser, checkpoint, progress
+    ):
         batch = examples[step.rows]
         leads = [patent.lead for patent in batch.patents]
         bags = text_bags(words.vocabulary, Words.of(leads))
@@ -61,9 +68,14 @@ def train_transformer(
         near = rivals[nearest.cpu().numpy()]
         tokens, real, _ = network.tokenise(leads, settings.transformer_tokens)
         with torch.autocast(vectors.device.type, torch.bfloat16, has_half_precision(device)):
-            texts, additions = network(network.embed(tokens), real, vectors[near], vectors[scheme.parents[near]])
+            texts, additions = network(
+                network.embed(tokens), real, vectors[near], vectors[scheme.parents[near]]
+            )
         contest = Contest.among(rivals, prior, batch.labels, examples.counts)
-        alone = COSINE_SCALE * (vectors[near] @ texts.detach()[..., None])[..., 0] + rival_prior[nearest]
+        alone = (
+            COSINE_SCALE * (vectors[near] @ texts.detach()[..., None])[..., 0]
+            + rival_prior[nearest]
+        )
         right = np.stack([np.isin(row, batch.nodes(at)) for at, row in enumerate(near)])
         unlikeness = 1 - (texts * torch.from_numpy(words.encode(bags)).to(device)).sum(dim=1)
         loss = (
@@ -80,7 +92,9 @@ def train_transformer(
 
 
 def _untrained(base_model: str, label_width: int) -> PatentTransformer:
-    tokenizer = Tokenizer.from_str(AutoTokenizer.from_pretrained(base_model).backend_tokenizer.to_str())
+    tokenizer = Tokenizer.from_str(
+        AutoTokenizer.from_pretrained(base_model).backend_tokenizer.to_str()
+    )
     tokenizer.no_padding()
     tokenizer.no_truncation()
     torch.manual_seed(0)

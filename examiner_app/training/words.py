@@ -64,10 +64,14 @@ class WordsTrainer:
         defined = {
             scheme.nodes[symbol]: definition.covers
             for symbol, definition in definitions.items()
-            if definition.covers and symbol in scheme.nodes and scheme.assignable[scheme.nodes[symbol]]
+            if definition.covers
+            and symbol in scheme.nodes
+            and scheme.assignable[scheme.nodes[symbol]]
         }
         texts = [*(patent.lead for patent in examples.patents), *defined.values()]
-        self._tokens = choose_tokens([*texts, *scheme.titles], settings.encoder, settings.device, progress)
+        self._tokens = choose_tokens(
+            [*texts, *scheme.titles], settings.encoder, settings.device, progress
+        )
         vocabulary = self._tokens.vocabulary
         self._bags = self._count(text_bags, texts)
         self._labels = sparse.vstack(
@@ -77,7 +81,9 @@ class WordsTrainer:
         beneath = scheme.subtree_sums(examples.counts)
         self._learned = np.flatnonzero((beneath >= MIN_SYMBOLS_BENEATH) | ~scheme.assignable)
         own_vectors = table_of([[node] for node in self._learned.tolist()], len(scheme)).T
-        self._own = sparse.hstack([self._count(title_bags, scheme.titles), own_vectors], format="csr")
+        self._own = sparse.hstack(
+            [self._count(title_bags, scheme.titles), own_vectors], format="csr"
+        )
         self._lineages = scheme.lineages(np.arange(len(scheme)), PARENT_SHARE)
         torch.manual_seed(0)
         self._network = _Network(self._starting_vectors(self._tokens)).to(settings.device)
@@ -87,7 +93,9 @@ class WordsTrainer:
         examples, network = self._examples, self._network
         batches = shuffled_batches(len(self._weights), BATCH, self._settings.words_epochs)
         size = batches.shape[1]
-        sampler = LabelSampler(self._labels, examples.counts, examples.scheme.assignable, size, RANDOM_RIVALS)
+        sampler = LabelSampler(
+            self._labels, examples.counts, examples.scheme.assignable, size, RANDOM_RIVALS
+        )
         optimiser = torch.optim.AdamW(network.parameters(), HEAD_RATE)
         name = "Training the words view"
         for step in run_steps(name, batches, network, optimiser, checkpoint, self._progress):
@@ -134,7 +142,9 @@ class WordsTrainer:
             scheme.release,
             [scheme.symbols[node] for node in nodes.tolist()],
             usage[nodes],
-            np.where(parents == NO_PARENT, NO_PARENT, np.searchsorted(learned, parents)).astype(np.int32),
+            np.where(parents == NO_PARENT, NO_PARENT, np.searchsorted(learned, parents)).astype(
+                np.int32
+            ),
             Quantised.of(vectors, 4),
             typical_words(examples, stems, learned),
             self._tokens.spellings,
@@ -145,7 +155,9 @@ class WordsTrainer:
     ) -> sparse.csr_array:
         vocabulary = self._tokens.vocabulary
         parts = chunks(len(texts), 16384, "Counting tokens", self._progress)
-        bags = sparse.vstack([bags_of(vocabulary, Words.of(texts[part])) for part in parts], format="csr")
+        bags = sparse.vstack(
+            [bags_of(vocabulary, Words.of(texts[part])) for part in parts], format="csr"
+        )
         bags.data[bags.indices >= vocabulary.first_pair] *= PAIR_WEIGHT
         return bags
 

@@ -78,7 +78,9 @@ class Background(QObject):
             self.worker = WorkerProcess(*self.worker.paths)
             self._listener = self._listen()
         if order.supersedes:
-            self._waiters = {number: w for number, w in self._waiters.items() if w.lane != order.lane}
+            self._waiters = {
+                number: w for number, w in self._waiters.items() if w.lane != order.lane
+            }
         self._sender.submit(self.worker.orders.send, order)
 
     def _listen(self) -> threading.Thread:
@@ -107,6 +109,10 @@ class Background(QObject):
             del self._waiters[number]
         if news is News.CRASHED:
             self.crashed.emit(content)
-        receivers = {News.PARTIAL: waiter.partial, News.DONE: waiter.done, News.FAILED: waiter.failed or self.failed.emit}
+        receivers = {
+            News.PARTIAL: waiter.partial,
+            News.DONE: waiter.done,
+            News.FAILED: waiter.failed or self.failed.emit,
+        }
         if receiver := receivers.get(news, waiter.failed):
             receiver("An unexpected error stopped the job." if news is News.CRASHED else content)

@@ -2,7 +2,14 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QFormLayout, QProgressBar, QPushButton, QRadioButton, QWidget
+from PySide6.QtWidgets import (
+    QFileDialog,
+    QFormLayout,
+    QProgressBar,
+    QPushButton,
+    QRadioButton,
+    QWidget,
+)
 
 from examiner_app.domain.errors import InputError
 from examiner_app.locations import BULK_PAGE
@@ -41,18 +48,41 @@ class BuildDialog(Form):
     def __init__(self, parent: QWidget, desk: Desk, page: str = BULK_PAGE) -> None:
         super().__init__(parent, "Import the scheme and a corpus", "Build", self._build)
         self._desk, self.page, self.built, zips = desk, page, False, "Zip files (*.zip)"
-        self.download = QRadioButton("&Download the current release from cooperativepatentclassification.org")
+        self.download = QRadioButton(
+            "&Download the current release from cooperativepatentclassification.org"
+        )
         self.local = QRadioButton("Use &files, or keep the scheme that is imported")
-        self.titles, self.definitions = FileChoice("CPC title list", zips), FileChoice("CPC definitions", zips)
-        self.corpus, self.older = FileChoice("Labelled patents", several=True), FileChoice("Earlier title list", zips)
-        self.bar, self._inputs = QProgressBar(accessibleName="Progress", textVisible=False), QWidget()
+        self.titles, self.definitions = (
+            FileChoice("CPC title list", zips),
+            FileChoice("CPC definitions", zips),
+        )
+        self.corpus, self.older = (
+            FileChoice("Labelled patents", several=True),
+            FileChoice("Earlier title list", zips),
+        )
+        self.bar, self._inputs = (
+            QProgressBar(accessibleName="Progress", textVisible=False),
+            QWidget(),
+        )
         fields = QFormLayout(self._inputs)
-        fields.addRow(label("The official scheme brings real titles and definitions, and makes every group rankable.", "muted", wrap=True))
+        fields.addRow(
+            label(
+                "The official scheme brings real titles and definitions, and makes every group rankable.",
+                "muted",
+                wrap=True,
+            )
+        )
         fields.addRow(self.download)
         fields.addRow(self.local)
         fields.addRow("&Title list", self.titles)
         fields.addRow("D&efinitions (optional)", self.definitions)
-        fields.addRow(label("Labelled patents bring the neighbour views and similar patents. They replace any imported before.", "muted", wrap=True))
+        fields.addRow(
+            label(
+                "Labelled patents bring the neighbour views and similar patents. They replace any imported before.",
+                "muted",
+                wrap=True,
+            )
+        )
         fields.addRow("&Corpus (optional)", self.corpus)
         fields.addRow("Its &older title list (optional)", self.older)
         self.body.addWidget(self._inputs)
@@ -67,12 +97,22 @@ class BuildDialog(Form):
         if self.built:
             return True
         local = {"scheme": self.titles.path, "definitions": self.definitions.path}
-        sources = {"corpus": self.corpus.paths, **({"download_from": self.page} if self.download.isChecked() else local)}
+        sources = {
+            "corpus": self.corpus.paths,
+            **({"download_from": self.page} if self.download.isChecked() else local),
+        }
         if not any(sources.values()):
             raise InputError("Choose a title list, definitions or a corpus.")
         self._set_running(True)
         sources["older_scheme"] = self.older.path
-        self._desk.background.run("build", jobs.build, sources, progress=self._show_progress, done=self._done, failed=self._failed)
+        self._desk.background.run(
+            "build",
+            jobs.build,
+            sources,
+            progress=self._show_progress,
+            done=self._done,
+            failed=self._failed,
+        )
         return False
 
     def _set_running(self, running: bool) -> None:

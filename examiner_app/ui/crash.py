@@ -26,7 +26,12 @@ def report_crash(window: QWidget, trace: str) -> None:
         box.setDetailedText(trace)
 
 
-def handle_exception(window: QWidget, kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
+def handle_exception(
+    window: QWidget,
+    kind: type[BaseException],
+    error: BaseException,
+    traceback: TracebackType | None,
+) -> None:
     if isinstance(error, KeyboardInterrupt):
         window.close()
     elif isinstance(error, ExaminerError):

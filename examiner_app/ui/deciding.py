@@ -38,19 +38,36 @@ class Deciding:
 
     def replace(self) -> None:
         old = self._selected()
-        self._ask_for_symbol(f"Replace {spaced(old.symbol)}", "Replace", lambda review, new: review.substitute(old, new))
+        self._ask_for_symbol(
+            f"Replace {spaced(old.symbol)}",
+            "Replace",
+            lambda review, new: review.substitute(old, new),
+        )
 
     def give_reason(self) -> None:
         offer, review = self._selected(), self._desk.review
         reason = review.decisions.get(offer.symbol, offer).reason
-        self._ask_for_text(f"Reason for {spaced(offer.symbol)}", "It is exported with the decision.", reason, lambda review, text: review.give_reason(offer, text))
+        self._ask_for_text(
+            f"Reason for {spaced(offer.symbol)}",
+            "It is exported with the decision.",
+            reason,
+            lambda review, text: review.give_reason(offer, text),
+        )
 
     def annotate(self) -> None:
-        self._ask_for_text("Note on this patent", "It is exported with the decisions.", self._desk.review.note, Review.annotate)
+        self._ask_for_text(
+            "Note on this patent",
+            "It is exported with the decisions.",
+            self._desk.review.note,
+            Review.annotate,
+        )
 
     def combine(self) -> None:
         def change(review: Review, text: str) -> Review:
-            groups, scheme = [parse_symbols(line) for line in text.splitlines() if line.strip()], self._desk.scheme
+            groups, scheme = (
+                [parse_symbols(line) for line in text.splitlines() if line.strip()],
+                self._desk.scheme,
+            )
             for symbol in (symbol for group in groups for symbol in group):
                 self._desk.offer(symbol)
                 if scheme.official:
@@ -72,7 +89,9 @@ class Deciding:
     def _selected(self) -> Decision:
         return self._desk.offer(self._desk.selected_place())
 
-    def _ask_for_symbol(self, title: str, verb: str, change: Callable[[Review, Decision], Review]) -> None:
+    def _ask_for_symbol(
+        self, title: str, verb: str, change: Callable[[Review, Decision], Review]
+    ) -> None:
         search, picked = SymbolSearch(self._desk), []
 
         def submit() -> bool:
@@ -94,12 +113,19 @@ class Deciding:
         form.open()
         search.setFocus()
 
-    def _ask_for_text(self, title: str, hint: str, text: str, change: Callable[[Review, str], Review]) -> None:
+    def _ask_for_text(
+        self, title: str, hint: str, text: str, change: Callable[[Review, str], Review]
+    ) -> None:
         editor = QPlainTextEdit(text)
         editor.setAccessibleName(title)
         editor.setTabChangesFocus(True)
         editor.moveCursor(editor.textCursor().MoveOperation.End)
-        form = Form(self._window, title, "Save", lambda: self._desk.decide(lambda review: change(review, editor.toPlainText().strip())))
+        form = Form(
+            self._window,
+            title,
+            "Save",
+            lambda: self._desk.decide(lambda review: change(review, editor.toPlainText().strip())),
+        )
         form.body.addWidget(label(f"{hint} Ctrl+Enter saves.", "muted", wrap=True))
         form.body.addWidget(editor)
         form.open()

@@ -104,7 +104,11 @@ class Desk(QObject):
     def save(self, always: bool = False) -> None:
         if self.patent and (self._unsaved or (always and self.key is None)):
             workspace = self.workspace
-            self.key = workspace.revise(self.key, self.patent) if self.key else workspace.add([self.patent])[0]
+            self.key = (
+                workspace.revise(self.key, self.patent)
+                if self.key
+                else workspace.add([self.patent])[0]
+            )
             self._unsaved = False
             self.stored.emit()
 
@@ -125,7 +129,9 @@ class Desk(QObject):
         return self.symbol
 
     def suggestion(self, symbol: str) -> Suggestion | None:
-        return self.ranking.find(symbol)[1] or (self.evidence.siblings.get(symbol) if self.evidence else None)
+        return self.ranking.find(symbol)[1] or (
+            self.evidence.siblings.get(symbol) if self.evidence else None
+        )
 
     def offer(self, symbol: str) -> Decision:
         """A symbol, with all that is on show about it, ready to be decided."""
@@ -147,7 +153,9 @@ class Desk(QObject):
         change(self.review)  # a refused change must not put a draft on the docket
         self.save(always=True)
         assert self.key
-        before, self.review = self.workspace.decide(self.key, lambda review: change(review.offer(shown)))
+        before, self.review = self.workspace.decide(
+            self.key, lambda review: change(review.offer(shown))
+        )
         if before != self.review:
             self._done.append((self.key, before, self.review))
             self._undone.clear()
@@ -165,7 +173,12 @@ class Desk(QObject):
             self.review = review
             self.reviewed.emit()
 
-    def _turn_back(self, source: list[tuple[int, Review, Review]], target: list[tuple[int, Review, Review]], verb: str) -> None:
+    def _turn_back(
+        self,
+        source: list[tuple[int, Review, Review]],
+        target: list[tuple[int, Review, Review]],
+        verb: str,
+    ) -> None:
         while source and not self.workspace.entry(source[-1][0]):
             source.pop()
         if not source:
@@ -206,14 +219,25 @@ class Desk(QObject):
             show(ranking)
             if self.patent and self.key and self.loaded and self.request == Request():
                 with suppress(StoreError):  # only the docket's summary, which can wait
-                    self.workspace.note_rankings([(self.patent, ranking)], self.scheme, self.loaded.name)
+                    self.workspace.note_rankings(
+                        [(self.patent, ranking)], self.scheme, self.loaded.name
+                    )
                 self.summarised.emit()
 
         self.hold()
         if not self.patent:
             show(Ranking())
         elif self.loaded:
-            self.background.run("rank", jobs.rank, self.patent, self.request, quick_first, partial=show, done=finish, failed=lambda why: show(Ranking(statement=why)))
+            self.background.run(
+                "rank",
+                jobs.rank,
+                self.patent,
+                self.request,
+                quick_first,
+                partial=show,
+                done=finish,
+                failed=lambda why: show(Ranking(statement=why)),
+            )
 
     def _look_into(self) -> None:
         def evidenced(evidence: Evidence) -> None:
@@ -225,5 +249,9 @@ class Desk(QObject):
             self.background.cancel(lane)
         if self.loaded and self.symbol and self.symbol in self.scheme.nodes:
             if self.patent and self.ranking.labels:
-                self.background.run("explain", jobs.explain, self.patent, self.symbol, partial=self.explained.emit)
-            self.background.run("evidence", jobs.gather_evidence, self.patent, self.symbol, done=evidenced)
+                self.background.run(
+                    "explain", jobs.explain, self.patent, self.symbol, partial=self.explained.emit
+                )
+            self.background.run(
+                "evidence", jobs.gather_evidence, self.patent, self.symbol, done=evidenced
+            )

@@ -13,9 +13,22 @@ from examiner_app.ui.widgets import tooltip
 from examiner_app.workspace import Workspace
 
 Index = QModelIndex | QPersistentModelIndex
-COLUMNS = {"id": "Number", "title": "Title", "symbol": "Symbol", "confidence": "Conf.", "status": "Status"}
+COLUMNS = {
+    "id": "Number",
+    "title": "Title",
+    "symbol": "Symbol",
+    "confidence": "Conf.",
+    "status": "Status",
+}
 _ROOT = QModelIndex()
-_DISPLAY, _COLOUR, _TIP = (int(role) for role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ForegroundRole, Qt.ItemDataRole.ToolTipRole))
+_DISPLAY, _COLOUR, _TIP = (
+    int(role)
+    for role in (
+        Qt.ItemDataRole.DisplayRole,
+        Qt.ItemDataRole.ForegroundRole,
+        Qt.ItemDataRole.ToolTipRole,
+    )
+)
 
 
 class DocketModel(QAbstractTableModel):
@@ -36,21 +49,44 @@ class DocketModel(QAbstractTableModel):
         return len(COLUMNS)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
-        return list(COLUMNS.values())[section] if role == _DISPLAY and orientation is Qt.Orientation.Horizontal else None
+        return (
+            list(COLUMNS.values())[section]
+            if role == _DISPLAY and orientation is Qt.Orientation.Horizontal
+            else None
+        )
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        if role not in (_DISPLAY, _COLOUR, _TIP) or not (entry := self.entry(self.keys[index.row()])):
+        if role not in (_DISPLAY, _COLOUR, _TIP) or not (
+            entry := self.entry(self.keys[index.row()])
+        ):
             return None
         if role == _DISPLAY:
             return _cells(entry)[index.column()]
         if role == _TIP:
-            return tooltip(entry.id, entry.title, *[f"{entry.doubted} printed symbols to review"][: entry.doubted])
+            return tooltip(
+                entry.id,
+                entry.title,
+                *[f"{entry.doubted} printed symbols to review"][: entry.doubted],
+            )
         if index.column() == len(COLUMNS) - 1:
             palette = colours()
-            return tint(palette.good if entry.status is Status.FINISHED else palette.warning if entry.doubted else palette.muted, 1)
+            return tint(
+                palette.good
+                if entry.status is Status.FINISHED
+                else palette.warning
+                if entry.doubted
+                else palette.muted,
+                1,
+            )
         return None
 
 
 def _cells(entry: Entry) -> tuple[str, ...]:
     confidence = "" if entry.confidence is None else percent(entry.confidence)
-    return entry.id, entry.title, spaced(entry.symbol or ""), confidence, entry.status.value + " ⚠" * bool(entry.doubted)
+    return (
+        entry.id,
+        entry.title,
+        spaced(entry.symbol or ""),
+        confidence,
+        entry.status.value + " ⚠" * bool(entry.doubted),
+    )

@@ -12,16 +12,33 @@ from examiner_app.ui.desk import Desk
 from examiner_app.ui.docket_model import COLUMNS, DocketModel
 from examiner_app.ui.widgets import Pane, label
 
-_SHOWS = {"all": "All", "unfinished": "Unfinished", "finished": "Finished", "doubted": "Doubted symbols"}
-_WIDEST = {"id": "US10000000B2 ", "symbol": "H04N 21/4316 ", "confidence": "Conf. ", "status": "finished ⚠"}
+_SHOWS = {
+    "all": "All",
+    "unfinished": "Unfinished",
+    "finished": "Finished",
+    "doubted": "Doubted symbols",
+}
+_WIDEST = {
+    "id": "US10000000B2 ",
+    "symbol": "H04N 21/4316 ",
+    "confidence": "Conf. ",
+    "status": "finished ⚠",
+}
 
 
 class DocketPane(Pane):
     def __init__(self, desk: Desk) -> None:
         super().__init__("Docket")
         self._desk, self._following = desk, False
-        self.model, self.table, self.count = DocketModel(desk.workspace), QTableView(), label(style="muted")
-        self.words, self.shows = QLineEdit(placeholderText="Filter", accessibleName="Filter the docket"), QComboBox()
+        self.model, self.table, self.count = (
+            DocketModel(desk.workspace),
+            QTableView(),
+            label(style="muted"),
+        )
+        self.words, self.shows = (
+            QLineEdit(placeholderText="Filter", accessibleName="Filter the docket"),
+            QComboBox(),
+        )
         self.shows.setAccessibleName("Which patents to list")
         self.shows.addItems(list(_SHOWS.values()))
         self.count.setMinimumWidth(0)
@@ -49,7 +66,12 @@ class DocketPane(Pane):
     def take_in(self) -> None:
         """List what is new, and rank it in the background."""
         self.reload()
-        self._desk.background.run("docket", jobs.rank_docket, progress=self._show_progress, done=lambda _: self._show_progress())
+        self._desk.background.run(
+            "docket",
+            jobs.rank_docket,
+            progress=self._show_progress,
+            done=lambda _: self._show_progress(),
+        )
 
     def repaint_rows(self) -> None:
         self.model.entry.cache_clear()
@@ -68,7 +90,11 @@ class DocketPane(Pane):
     def open_next_unfinished(self) -> bool:
         keys, at, workspace = self.model.keys, self._position(), self._desk.workspace
         following = keys[at + 1 : at + 2]
-        if not (following and (entry := workspace.entry(following[0])) and entry.status is not Status.FINISHED):
+        if not (
+            following
+            and (entry := workspace.entry(following[0]))
+            and entry.status is not Status.FINISHED
+        ):
             unfinished = set(workspace.find(show="unfinished"))
             following = [key for key in chain(keys[at + 1 :], keys[: at + 1]) if key in unfinished]
         if following:
@@ -99,13 +125,19 @@ class DocketPane(Pane):
         header.sortIndicatorChanged.connect(lambda *_: self.reload())
         for column, name in enumerate(COLUMNS):
             if name in _WIDEST:
-                table.setColumnWidth(column, self.fontMetrics().horizontalAdvance(_WIDEST[name]) + 6)
+                table.setColumnWidth(
+                    column, self.fontMetrics().horizontalAdvance(_WIDEST[name]) + 6
+                )
             else:
                 header.setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
         table.selectionModel().selectionChanged.connect(lambda *_: self._moved())
 
     def _moved(self) -> None:
-        if not self._following and len(keys := self.selected_keys()) == 1 and keys != [self._desk.key]:
+        if (
+            not self._following
+            and len(keys := self.selected_keys()) == 1
+            and keys != [self._desk.key]
+        ):
             self._desk.open(keys[0])
 
     def _show_keys(self, keys: list[int]) -> None:
@@ -116,7 +148,9 @@ class DocketPane(Pane):
         self._follow_desk()
 
     def _show_progress(self, step: str = "", done: int = 0, total: int = 0) -> None:
-        self.count.setText(f"{len(self.model.keys):,}" + (f", {total - done:,} to rank" if total > done else ""))
+        self.count.setText(
+            f"{len(self.model.keys):,}" + (f", {total - done:,} to rank" if total > done else "")
+        )
         self.repaint_rows()
 
     def _follow_desk(self) -> None:

@@ -57,21 +57,40 @@ class EvidencePane(Pane):
             return
         if label:
             yield from self._scores(label)
-        if (decision := desk.review.decisions.get(symbol)) and (decision.reason or decision.replaced):
-            replaced = f"In place of {self._linked(decision.replaced)}. " if decision.replaced else ""
+        if (decision := desk.review.decisions.get(symbol)) and (
+            decision.reason or decision.replaced
+        ):
+            replaced = (
+                f"In place of {self._linked(decision.replaced)}. " if decision.replaced else ""
+            )
             yield f"<h4>Your reason</h4><p>{replaced}{escape(decision.reason)}</p>"
         yield "<h4>Title path</h4>"
         for place in (*scheme.ancestors(node), node):
-            references = f" <span class=muted>({self._linked(scheme.references[place])})</span>" if scheme.references[place] else ""
+            references = (
+                f" <span class=muted>({self._linked(scheme.references[place])})</span>"
+                if scheme.references[place]
+                else ""
+            )
             yield f"<p>{self._link(scheme.symbols[place])}&nbsp; {escape(scheme.titles[place])}{references}</p>"
         if evidence := desk.evidence:
-            for heading, text in (("Definition", evidence.covers), ("Does not cover", evidence.excludes)):
-                yield f"<h4>{heading}</h4><p>{'</p><p>'.join(map(self._linked, text.splitlines()))}</p>" if text else ""
+            for heading, text in (
+                ("Definition", evidence.covers),
+                ("Does not cover", evidence.excludes),
+            ):
+                yield (
+                    f"<h4>{heading}</h4><p>{'</p><p>'.join(map(self._linked, text.splitlines()))}</p>"
+                    if text
+                    else ""
+                )
             yield from self._patents("Similar patents with this symbol", evidence.precedents)
         yield from self._patents("Most similar patents", desk.ranking.similar[:5])
 
     def _scores(self, label: Suggestion) -> Iterator[str]:
-        scores = (f"{view}&nbsp;{escape(percent(label.views[view]))}" for view in VIEWS if view in label.views)
+        scores = (
+            f"{view}&nbsp;{escape(percent(label.views[view]))}"
+            for view in VIEWS
+            if view in label.views
+        )
         yield f"<p class=muted>{' · '.join(scores)}</p>"
         if label.yields_to:
             yield f"<p class=warning>⚠ Yields precedence to {', '.join(map(self._link, label.yields_to))}, also suggested.</p>"
@@ -85,7 +104,9 @@ class EvidencePane(Pane):
         yield f"<h4>{heading}</h4>" if patents else ""
         for patent in patents:
             symbols = ", ".join(map(self._link, patent.symbols[:_SYMBOLS_LISTED]))
-            rest = f" and {more} more" if (more := len(patent.symbols) - _SYMBOLS_LISTED) > 0 else ""
+            rest = (
+                f" and {more} more" if (more := len(patent.symbols) - _SYMBOLS_LISTED) > 0 else ""
+            )
             facts = f"{escape(patent.id)}{', decided here' * patent.decided_here}, similarity {patent.similarity:.2f}"
             yield f"<p>{escape(patent.title)} <span class=muted>({facts})</span><br><small>{symbols}{rest}</small></p>"
 
@@ -94,7 +115,11 @@ class EvidencePane(Pane):
 
     def _link(self, symbol: str) -> str:
         shown = escape(spaced(symbol)).replace(" ", "&nbsp;")
-        return f'<a href="place:{escape(symbol)}">{shown}</a>' if symbol in self._desk.scheme.nodes else shown
+        return (
+            f'<a href="place:{escape(symbol)}">{shown}</a>'
+            if symbol in self._desk.scheme.nodes
+            else shown
+        )
 
     def _passage(self, passage: Passage) -> str:
         self._passages.append(passage)

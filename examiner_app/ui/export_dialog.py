@@ -4,7 +4,15 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout, QHBoxLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFileDialog,
+    QFormLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QWidget,
+)
 
 from examiner_app.domain.decision import Verdict
 from examiner_app.export.decisions import Selection
@@ -19,11 +27,25 @@ class ExportDialog(Form):
 
     def __init__(self, parent: QWidget, selected: list[int]) -> None:
         super().__init__(parent, "Export decisions", "Export…", self._export)
-        self._selected, self.patents, self.period = selected, QComboBox(accessibleName="Patents"), QComboBox(accessibleName="Period")
-        self.patents.addItems(["All that were worked on", "Finished ones", *[f"The {len(selected):,} selected"][: len(selected)]])
+        self._selected, self.patents, self.period = (
+            selected,
+            QComboBox(accessibleName="Patents"),
+            QComboBox(accessibleName="Period"),
+        )
+        self.patents.addItems(
+            [
+                "All that were worked on",
+                "Finished ones",
+                *[f"The {len(selected):,} selected"][: len(selected)],
+            ]
+        )
         self.period.addItems(list(_PERIODS))
         self.reviewer = QLineEdit(placeholderText="Anyone", accessibleName="Reviewer")
-        self.verdicts, boxes, fields = {verdict: QCheckBox(verdict.value) for verdict in Verdict}, QHBoxLayout(), QFormLayout()
+        self.verdicts, boxes, fields = (
+            {verdict: QCheckBox(verdict.value) for verdict in Verdict},
+            QHBoxLayout(),
+            QFormLayout(),
+        )
         for box in self.verdicts.values():
             box.setChecked(True)
             boxes.addWidget(box)
@@ -32,7 +54,9 @@ class ExportDialog(Form):
         fields.addRow("&Made", self.period)
         fields.addRow("&By", self.reviewer)
         self.body.addLayout(fields)
-        self.body.addWidget(label("The file holds your notes and reasons, but none of a patent's text.", "muted"))
+        self.body.addWidget(
+            label("The file holds your notes and reasons, but none of a patent's text.", "muted")
+        )
 
     def _export(self) -> bool:
         days, today = _PERIODS[self.period.currentText()], datetime.now(UTC).date()
@@ -43,6 +67,8 @@ class ExportDialog(Form):
             reviewer=self.reviewer.text().strip(),
             keys=set(self._selected) if self.patents.currentIndex() == 2 else None,
         )
-        if name := QFileDialog.getSaveFileName(self, "Export decisions", f"decisions-{today}.csv", CSV_FILES)[0]:
+        if name := QFileDialog.getSaveFileName(
+            self, "Export decisions", f"decisions-{today}.csv", CSV_FILES
+        )[0]:
             self.chosen.emit(Path(name), selection)
         return bool(name)

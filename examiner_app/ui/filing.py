@@ -28,7 +28,9 @@ class Filing(QObject):
         self._desk, self._docket, self._window = desk, docket, window
 
     def choose_files(self) -> None:
-        self.open_files([Path(name) for name in QFileDialog.getOpenFileNames(self._window, "Open patents")[0]])
+        self.open_files(
+            [Path(name) for name in QFileDialog.getOpenFileNames(self._window, "Open patents")[0]]
+        )
 
     def open_files(self, paths: Sequence[Path]) -> None:
         def first(key: int) -> None:
@@ -40,11 +42,21 @@ class Filing(QObject):
             count, faults = result
             self._finish(f"Opened {count:,} patent{'s' * (count != 1)}.")
             if faults:
-                more = [f"And {len(faults) - _FAULTS_LISTED:,} more."] if len(faults) > _FAULTS_LISTED else []
-                message(self._window, "Not everything could be opened", "\n\n".join([*faults[:_FAULTS_LISTED], *more]))
+                more = (
+                    [f"And {len(faults) - _FAULTS_LISTED:,} more."]
+                    if len(faults) > _FAULTS_LISTED
+                    else []
+                )
+                message(
+                    self._window,
+                    "Not everything could be opened",
+                    "\n\n".join([*faults[:_FAULTS_LISTED], *more]),
+                )
 
         if paths:
-            self._run(jobs.open_files, [path.absolute() for path in paths], partial=first, done=done)
+            self._run(
+                jobs.open_files, [path.absolute() for path in paths], partial=first, done=done
+            )
 
     def stop(self) -> None:
         self._desk.background.cancel("files")
@@ -52,7 +64,11 @@ class Filing(QObject):
 
     def export_decisions(self) -> None:
         dialog = ExportDialog(self._window, self._docket.selected_keys())
-        dialog.chosen.connect(lambda path, selection: self._run(jobs.export_decisions, path, selection, done=self.said.emit))
+        dialog.chosen.connect(
+            lambda path, selection: self._run(
+                jobs.export_decisions, path, selection, done=self.said.emit
+            )
+        )
         dialog.open()
 
     def import_decisions(self) -> None:
@@ -61,7 +77,10 @@ class Filing(QObject):
 
     def delete(self) -> None:
         desk = self._desk
-        if not (keys := self._docket.selected_keys() or ([desk.key] if desk.key else [])) and not desk.patent:
+        if (
+            not (keys := self._docket.selected_keys() or ([desk.key] if desk.key else []))
+            and not desk.patent
+        ):
             raise InputError("Select patents on the docket first.")
 
         def confirmed() -> None:
@@ -80,7 +99,15 @@ class Filing(QObject):
             self._finish("")
             message(self._window, "Examiner", why)
 
-        self._desk.background.run("files", function, *arguments, progress=self.progressed.emit, failed=failed, supersedes=False, **receivers)
+        self._desk.background.run(
+            "files",
+            function,
+            *arguments,
+            progress=self.progressed.emit,
+            failed=failed,
+            supersedes=False,
+            **receivers,
+        )
 
     def _finish(self, report: str) -> None:
         self.progressed.emit("", 0, 0)

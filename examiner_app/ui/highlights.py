@@ -35,7 +35,9 @@ class Highlights:
         self.show(())
 
     def positions(self, offsets: Ints) -> Ints:
-        return np.asarray(offsets + self._shifts[np.searchsorted(self._ends, offsets, side="right")])
+        return np.asarray(
+            offsets + self._shifts[np.searchsorted(self._ends, offsets, side="right")]
+        )
 
     def cursor(self, start: int, end: int) -> QTextCursor:
         cursor = QTextCursor(self._editor.document())
@@ -51,10 +53,14 @@ class Highlights:
         editor, selections = self._editor, []
         top = editor.cursorForPosition(QPoint(0, 0)).position()
         bottom = editor.cursorForPosition(editor.viewport().rect().bottomRight()).position()
-        for explanation, faintest, style in zip(self.explanations, (FAINTEST_SHADE, FAINTEST_LINE), (_shade, _line), strict=False):
+        for explanation, faintest, style in zip(
+            self.explanations, (FAINTEST_SHADE, FAINTEST_LINE), (_shade, _line), strict=False
+        ):
             strengths = explanation.weights / np.abs(explanation.weights).max(initial=1e-9)
             starts, ends = self.positions(explanation.starts), self.positions(explanation.ends)
-            for at in np.flatnonzero((np.abs(strengths) >= faintest) & (ends >= top) & (starts <= bottom + 200)):
+            for at in np.flatnonzero(
+                (np.abs(strengths) >= faintest) & (ends >= top) & (starts <= bottom + 200)
+            ):
                 selection = QTextEdit.ExtraSelection()
                 selection.cursor = self.cursor(int(starts[at]), int(ends[at]))  # type: ignore[attr-defined]
                 selection.format = style(float(strengths[at]))  # type: ignore[attr-defined]
@@ -64,7 +70,9 @@ class Highlights:
 
 def _shade(strength: float) -> QTextCharFormat:
     style = QTextCharFormat()
-    style.setBackground(tint(colours().support if strength > 0 else colours().against, 0.08 + 0.5 * abs(strength)))
+    style.setBackground(
+        tint(colours().support if strength > 0 else colours().against, 0.08 + 0.5 * abs(strength))
+    )
     return style
 
 

@@ -45,13 +45,24 @@ class _Parcel:
 
 def describe_bundle(job: Job) -> _Parcel:
     bundle = job.services.classifier().bundle
-    return _Parcel((bundle.reload_scheme, bundle.name, bundle.model.name, len(bundle.corpus or ()), job.services.fault))
+    return _Parcel(
+        (
+            bundle.reload_scheme,
+            bundle.name,
+            bundle.model.name,
+            len(bundle.corpus or ()),
+            job.services.fault,
+        )
+    )
 
 
 def warm_up(job: Job) -> None:
     """Pay for imports and first calls while the user reads."""
     job.give_way()
-    classifier, text = job.services.classifier(up_to_date=True), "A pump with a valve, a motor and a sensor."
+    classifier, text = (
+        job.services.classifier(up_to_date=True),
+        "A pump with a valve, a motor and a sensor.",
+    )
     labels = classifier.rank(text, deep=False).labels
     job.give_way()
     if labels:
@@ -61,7 +72,9 @@ def warm_up(job: Job) -> None:
 
 def rank(job: Job, patent: Patent, request: Request, quick_first: bool) -> Ranking:
     classifier = job.services.classifier(up_to_date=True)
-    if classifier.bundle.model.transformer and (quick_first or not classifier.panel.close_reader_ready):
+    if classifier.bundle.model.transformer and (
+        quick_first or not classifier.panel.close_reader_ready
+    ):
         job.deliver(classifier.answer(patent, replace(request, deep=False)))
         classifier.panel.close_reader()
         job.check()
@@ -89,7 +102,12 @@ def explain(job: Job, patent: Patent, symbol: str) -> None:
     explanations: list[Explanation] = [classifier.explain(patent, symbol)]
     job.deliver(explanations)
     if classifier.bundle.model.transformer:
-        job.deliver([*explanations, classifier.explain(patent, symbol, CROSS_ENCODER, lambda *_: job.check())])
+        job.deliver(
+            [
+                *explanations,
+                classifier.explain(patent, symbol, CROSS_ENCODER, lambda *_: job.check()),
+            ]
+        )
 
 
 def search(job: Job, text: str) -> list[str]:
@@ -107,7 +125,9 @@ def open_files(job: Job, paths: Sequence[Path]) -> tuple[int, list[str]]:
     faults: list[str] = []
 
     def patents() -> Iterator[Patent]:
-        for count, patent in enumerate(read_patents(*paths, on_fault=faults.append, progress=job.progress)):
+        for count, patent in enumerate(
+            read_patents(*paths, on_fault=faults.append, progress=job.progress)
+        ):
             job.progress("Opening", count, 0)
             if not count:
                 job.deliver(job.services.workspace.add([patent])[0])

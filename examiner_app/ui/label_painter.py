@@ -2,7 +2,13 @@
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent
-from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import (
+    QListWidget,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
 from examiner_app.domain.ranking import VIEWS, percent
 from examiner_app.domain.symbol import spaced
@@ -20,7 +26,15 @@ def _view_columns(width: int) -> list[tuple[str, int, int]]:
     return [(view, _MARGIN + at * step, step - _GAP) for at, view in enumerate(VIEWS)]
 
 
-def _write(painter: QPainter, box: QRect, text: str, font: QFont, colour: str, align: Qt.AlignmentFlag = _LEFT, elide: Qt.TextElideMode = Qt.TextElideMode.ElideRight) -> int:
+def _write(
+    painter: QPainter,
+    box: QRect,
+    text: str,
+    font: QFont,
+    colour: str,
+    align: Qt.AlignmentFlag = _LEFT,
+    elide: Qt.TextElideMode = Qt.TextElideMode.ElideRight,
+) -> int:
     """Return the width used."""
     metrics = QFontMetrics(font)
     shown = metrics.elidedText(text, elide, box.width())
@@ -45,14 +59,24 @@ class ViewNames(QWidget):
         self.present: set[str] = set()
         self.setFixedHeight(self.fontMetrics().height())
         self.setAccessibleName("Views")
-        self.setToolTip("Each bar is one view's own probability. A view that is struck out has no data.")
+        self.setToolTip(
+            "Each bar is one view's own probability. A view that is struck out has no data."
+        )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            for view, left, width in _view_columns(self._labels.viewport().width()) if self.present else ():
+            for view, left, width in (
+                _view_columns(self._labels.viewport().width()) if self.present else ()
+            ):
                 font = resized(self.font(), 0.82)
                 font.setStrikeOut(view not in self.present)
-                _write(painter, QRect(left, 0, width + _GAP - 1, self.height()), view, font, colours().muted)
+                _write(
+                    painter,
+                    QRect(left, 0, width + _GAP - 1, self.height()),
+                    view,
+                    font,
+                    colours().muted,
+                )
 
 
 class RowPainter(QStyledItemDelegate):
@@ -63,7 +87,9 @@ class RowPainter(QStyledItemDelegate):
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         line, row = self._labels.fontMetrics().height(), self.rows[index.row()]
-        return QSize(100, 2 * line + (11 if row.section else 20) + self._heading_height(index.row()))
+        return QSize(
+            100, 2 * line + (11 if row.section else 20) + self._heading_height(index.row())
+        )
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row, palette, font = self.rows[index.row()], colours(), self._labels.font()
@@ -71,7 +97,13 @@ class RowPainter(QStyledItemDelegate):
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if heading := self._heading_height(index.row()):
-            _write(painter, QRect(4, box.top() + 6, box.width(), heading - 6), row.section, resized(font, 0.9, True), palette.muted)
+            _write(
+                painter,
+                QRect(4, box.top() + 6, box.width(), heading - 6),
+                row.section,
+                resized(font, 0.9, True),
+                palette.muted,
+            )
             box.setTop(box.top() + heading)
         painter.fillRect(box.left(), box.top(), box.width(), 1, QColor(palette.line))
         if state & QStyle.StateFlag.State_Selected:
@@ -82,30 +114,76 @@ class RowPainter(QStyledItemDelegate):
         self._paint_words(painter, box, row, font)
         for view, left, width in _view_columns(box.width()):
             if view in row.views:
-                _fill(painter, QRectF(left, box.bottom() - 10, width, 4), tint(palette.muted, 0.2), 2)
-                _fill(painter, QRectF(left, box.bottom() - 10, max(width * row.views[view], 2), 4), QColor(palette.accent), 2)
+                _fill(
+                    painter, QRectF(left, box.bottom() - 10, width, 4), tint(palette.muted, 0.2), 2
+                )
+                _fill(
+                    painter,
+                    QRectF(left, box.bottom() - 10, max(width * row.views[view], 2), 4),
+                    QColor(palette.accent),
+                    2,
+                )
         painter.restore()
 
     def _paint_words(self, painter: QPainter, box: QRect, row: Row, font: QFont) -> None:
         palette, small, line = colours(), resized(font, 0.85), QFontMetrics(font).height()
         upper = QRect(_MARGIN, box.top() + 4, box.width() - _MARGIN - _CONFIDENCE, line + 1)
-        _write(painter, QRect(0, upper.top(), _MARGIN - _GAP, line), str(row.rank or ""), small, palette.muted, _RIGHT)
+        _write(
+            painter,
+            QRect(0, upper.top(), _MARGIN - _GAP, line),
+            str(row.rank or ""),
+            small,
+            palette.muted,
+            _RIGHT,
+        )
         _write(painter, upper.translated(0, line + 1), row.titles[-1], font, palette.text)
         if row.confidence is not None:
             corner = QRect(upper.right(), upper.top(), _CONFIDENCE - _GAP, 2 * line)
-            _write(painter, corner, percent(row.confidence), resized(font, 1.3, True), palette.text, _RIGHT)
+            _write(
+                painter,
+                corner,
+                percent(row.confidence),
+                resized(font, 1.3, True),
+                palette.text,
+                _RIGHT,
+            )
         bold = resized(font, 1, True)
         bold.setStrikeOut(row.rejected)
-        upper.setLeft(upper.left() + _write(painter, upper, spaced(row.symbol), bold, palette.text) + _GAP)
+        upper.setLeft(
+            upper.left() + _write(painter, upper, spaced(row.symbol), bold, palette.text) + _GAP
+        )
         for chip in row.chips:
-            colour, width = getattr(palette, chip.colour), QFontMetrics(small).horizontalAdvance(chip.text) + 12
+            colour, width = (
+                getattr(palette, chip.colour),
+                QFontMetrics(small).horizontalAdvance(chip.text) + 12,
+            )
             if (width := min(width, upper.width())) > 24:
-                _fill(painter, QRectF(upper.left(), upper.top() + 1, width, line - 1), tint(colour, 0.14), 4)
-                _write(painter, QRect(upper.left() + 5, upper.top(), width - 6, line + 1), chip.text, small, colour)
+                _fill(
+                    painter,
+                    QRectF(upper.left(), upper.top() + 1, width, line - 1),
+                    tint(colour, 0.14),
+                    4,
+                )
+                _write(
+                    painter,
+                    QRect(upper.left() + 5, upper.top(), width - 6, line + 1),
+                    chip.text,
+                    small,
+                    colour,
+                )
                 upper.setLeft(upper.left() + width + 6)
         if len(row.titles) > 1 and upper.width() > 40:
-            _write(painter, upper, " › ".join(row.titles[:-1]) + " ›", small, palette.muted, elide=Qt.TextElideMode.ElideLeft)
+            _write(
+                painter,
+                upper,
+                " › ".join(row.titles[:-1]) + " ›",
+                small,
+                palette.muted,
+                elide=Qt.TextElideMode.ElideLeft,
+            )
 
     def _heading_height(self, at: int) -> int:
-        opens = self.rows[at].section and (not at or self.rows[at - 1].section != self.rows[at].section)
+        opens = self.rows[at].section and (
+            not at or self.rows[at - 1].section != self.rows[at].section
+        )
         return self._labels.fontMetrics().height() + 12 if opens else 0

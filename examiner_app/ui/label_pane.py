@@ -66,22 +66,35 @@ class LabelPane(Pane):
         if refined and viewport.underMouse():
             pinned.add(self.list.indexAt(viewport.mapFromGlobal(QCursor.pos())).row())
         if max(pinned, default=0) >= len(self._order):
-            pinned = set(range(len(self._order)))  # a row further down is held by holding all above it
+            pinned = set(
+                range(len(self._order))
+            )  # a row further down is held by holding all above it
         ranked = [label.symbol for label in desk.ranking.labels]
         self._order = keeping_places(self._order, ranked, pinned)[: max(len(ranked), len(pinned))]
-        self._chosen = self._chosen and desk.symbol is not None and (refined or desk.symbol in self._order)
+        self._chosen = (
+            self._chosen and desk.symbol is not None and (refined or desk.symbol in self._order)
+        )
         self._fill()
         if not (self._chosen or (refined and desk.symbol and self.list.currentRow() < 0)):
             desk.select(self._order[0] if self._order else None)
 
     def _fill(self) -> None:
-        desk, at, scrolled = self._desk, self.list.currentRow(), self.list.verticalScrollBar().value()
+        desk, at, scrolled = (
+            self._desk,
+            self.list.currentRow(),
+            self.list.verticalScrollBar().value(),
+        )
         with QSignalBlocker(self.list), QSignalBlocker(self.level):
             self.list.clear()
             self._painter.rows = rows_of(desk, self._order)
             for row in self.rows:
                 item = QListWidgetItem(row.spoken(), self.list)
-                item.setToolTip(tooltip(*row.titles, *(f"{view}: {percent(score)}" for view, score in row.views.items())))
+                item.setToolTip(
+                    tooltip(
+                        *row.titles,
+                        *(f"{view}: {percent(score)}" for view, score in row.views.items()),
+                    )
+                )
             self.list.doItemsLayout()
             self.list.verticalScrollBar().setValue(scrolled)
             if 0 <= at < len(self.rows) and self.rows[at].symbol == desk.symbol:
@@ -96,12 +109,16 @@ class LabelPane(Pane):
         symbols, at = [row.symbol for row in self.rows], self.list.currentRow()
         if at < 0 or symbols[at] != self._desk.symbol:
             with QSignalBlocker(self.list):
-                self.list.setCurrentRow(symbols.index(self._desk.symbol) if self._desk.symbol in symbols else -1)
+                self.list.setCurrentRow(
+                    symbols.index(self._desk.symbol) if self._desk.symbol in symbols else -1
+                )
 
     def _describe(self) -> None:
         desk, request, review = self._desk, self._desk.request, self._desk.review
         within = [f"within {spaced(request.within)}"] if request.within else []
-        self.scope.setText(", ".join([*within, *(f"without {spaced(symbol)}" for symbol in request.without)]))
+        self.scope.setText(
+            ", ".join([*within, *(f"without {spaced(symbol)}" for symbol in request.without)])
+        )
         remarks = desk.ranking.remarks
         if not (desk.patent or desk.key):
             remarks = ["Paste a patent on the left, or try one of the samples."]
@@ -109,8 +126,17 @@ class LabelPane(Pane):
         self.summary.setVisible(bool(remarks))
         state = "Finished" if review.finished else "Yours" if review.allocation else "Proposed"
         allocation = review.allocation or desk.ranking.allocation
-        lines = [f"{state}:  {',  '.join(f'{spaced(s)} ({role.value[0].upper()})' for s, role in allocation.items())}"] if allocation else []
-        lines += [f"Set {number}:  {' + '.join(map(spaced, group))}" for number, group in enumerate(review.combinations, 1)]
+        lines = (
+            [
+                f"{state}:  {',  '.join(f'{spaced(s)} ({role.value[0].upper()})' for s, role in allocation.items())}"
+            ]
+            if allocation
+            else []
+        )
+        lines += [
+            f"Set {number}:  {' + '.join(map(spaced, group))}"
+            for number, group in enumerate(review.combinations, 1)
+        ]
         lines += [f"Note:  {' '.join(review.note.split())[:160]}"] if review.note else []
         self.allocation.setText("\n".join(lines))
         self.allocation.setVisible(bool(lines))

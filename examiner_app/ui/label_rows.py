@@ -35,7 +35,15 @@ class Row:
     def spoken(self) -> str:
         confidence = [] if self.confidence is None else [percent(self.confidence)]
         scores = (f"{view} {percent(score)}" for view, score in self.views.items())
-        return ", ".join([spaced(self.symbol), self.titles[-1], *confidence, *(chip.text for chip in self.chips), *scores])
+        return ", ".join(
+            [
+                spaced(self.symbol),
+                self.titles[-1],
+                *confidence,
+                *(chip.text for chip in self.chips),
+                *scores,
+            ]
+        )
 
 
 def rows_of(desk: Desk, order: Sequence[str]) -> list[Row]:
@@ -44,9 +52,17 @@ def rows_of(desk: Desk, order: Sequence[str]) -> list[Row]:
         return []
     printed = desk.patent.cpc if desk.patent else ()
     doubted = doubts(printed, desk.ranking, desk.scheme)
-    decided = [symbol for symbol in desk.review.decisions if desk.review.verdict_on(symbol) is not Verdict.UNREVIEWED]
+    decided = [
+        symbol
+        for symbol in desk.review.decisions
+        if desk.review.verdict_on(symbol) is not Verdict.UNREVIEWED
+    ]
     proposed = desk.ranking.allocation if all("/" in symbol for symbol in order) else ()
-    others = [symbol for symbol in dict.fromkeys([*proposed, *decided]) if symbol not in order and symbol not in printed]
+    others = [
+        symbol
+        for symbol in dict.fromkeys([*proposed, *decided])
+        if symbol not in order and symbol not in printed
+    ]
     sections = {"": order, YOURS: others, PRINTED: printed}
     return [
         _row(desk, symbol, section, doubted.get(symbol) if section == PRINTED else None)
@@ -81,4 +97,13 @@ def _row(desk: Desk, symbol: str, section: str, doubt: str | None) -> Row:
     unknown = [(decision and decision.title) or "No title in the scheme in use"]
     titles = unknown if node is None else scheme.title_path(node, SUBCLASS)
     confidence = label.confidence if label else ranking.groups.get(symbol)
-    return Row(symbol, titles, section, rank, confidence, label.views if label else {}, chips, verdict is Verdict.REJECTED)
+    return Row(
+        symbol,
+        titles,
+        section,
+        rank,
+        confidence,
+        label.views if label else {},
+        chips,
+        verdict is Verdict.REJECTED,
+    )

@@ -54,7 +54,13 @@ def _file(window: "Window") -> list[Entry]:
         ("&New draft", "Ctrl+N", window.new_draft),
         ("&Paste as a new draft", "Ctrl+V Ctrl+Shift+V", window.paste),
         ("&Open…", "Ctrl+O", filing.choose_files),
-        ("Samples", [(path.stem.replace("-", " ").capitalize(), "", partial(window.show_sample, path)) for path in samples]),
+        (
+            "Samples",
+            [
+                (path.stem.replace("-", " ").capitalize(), "", partial(window.show_sample, path))
+                for path in samples
+            ],
+        ),
         ("&Keep on the docket", "Ctrl+S", partial(window.desk.save, always=True)),
         ("Correct the &sections…", "Ctrl+Shift+S", window.correct_sections),
         ("&Delete…", "Ctrl+Del", filing.delete),
@@ -96,7 +102,10 @@ def _decide(window: "Window") -> list[Entry]:
         ("Add any symbol…", "K Ctrl+K", deciding.add),
         ("&Combination sets…", "C", deciding.combine),
         ("No&te…", "T", deciding.annotate),
-        ("Copy the symbols", [(f"As {form}", keys, partial(deciding.copy, form)) for form, keys in copies]),
+        (
+            "Copy the symbols",
+            [(f"As {form}", keys, partial(deciding.copy, form)) for form, keys in copies],
+        ),
         None,
         ("Undo", "Ctrl+Z", desk.undo),
         ("Redo", "Ctrl+Shift+Z Ctrl+Y", desk.redo),
@@ -114,9 +123,16 @@ def _scheme(window: "Window") -> list[Entry]:
         ("Show the si&blings", "S", window.scheme.show_siblings),
         None,
         ("Rank &within this place", "W", lambda: desk.ask(within=desk.selected_place())),
-        ("&Leave this place out", "X", lambda: desk.ask(without=(*desk.request.without, desk.selected_place()))),
+        (
+            "&Leave this place out",
+            "X",
+            lambda: desk.ask(without=(*desk.request.without, desk.selected_place())),
+        ),
         ("Rank the whole scheme", "Shift+W", partial(desk.ask, within=None, without=())),
-        ("Level", [(name, f"Alt+{key}", partial(desk.ask, level=level)) for key, (level, name) in levels]),
+        (
+            "Level",
+            [(name, f"Alt+{key}", partial(desk.ask, level=level)) for key, (level, name) in levels],
+        ),
         None,
         ("&Import the scheme or a corpus…", "Ctrl+B", window.build),
     ]

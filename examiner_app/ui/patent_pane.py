@@ -48,12 +48,18 @@ class PatentPane(Pane):
     def __init__(self, desk: Desk) -> None:
         super().__init__("Patent")
         self._desk, self._anew, self._filling = desk, False, False
-        self.name, self.sections, self.legend = label(style="muted"), label(style="muted", wrap=True), label(style="muted", wrap=True)
+        self.name, self.sections, self.legend = (
+            label(style="muted"),
+            label(style="muted", wrap=True),
+            label(style="muted", wrap=True),
+        )
         self.legend.setTextFormat(Qt.TextFormat.RichText)
         self.legend.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
         self.editor = editor = Editor()
         editor.setAccessibleName("Patent text")
-        editor.setPlaceholderText("Paste or type a patent, or drop files here.\n\nThe text never leaves this machine.")
+        editor.setPlaceholderText(
+            "Paste or type a patent, or drop files here.\n\nThe text never leaves this machine."
+        )
         editor.setFont(resized(editor.font(), 1.05))
         editor.setTabChangesFocus(True)
         editor.viewport().setAcceptDrops(False)  # the window takes drops, of files and of text
@@ -123,9 +129,14 @@ class PatentPane(Pane):
         # Decisions belong to the text that they were made on.
         self.editor.setReadOnly(desk.review.started)
         if desk.patent:
-            self.sections.setText(sections_of(desk.patent) + ("  ·  locked by your decisions" if desk.review.started else ""))
+            self.sections.setText(
+                sections_of(desk.patent)
+                + ("  ·  locked by your decisions" if desk.review.started else "")
+            )
         else:
-            self.sections.setText("Only its decisions were imported. Open its file to see the text." if entry else "")
+            self.sections.setText(
+                "Only its decisions were imported. Open its file to see the text." if entry else ""
+            )
         self.sections.setVisible(bool(self.sections.text()))
 
     def _show_explanations(self, explanations: Sequence[Explanation]) -> None:
@@ -135,12 +146,23 @@ class PatentPane(Pane):
             f'<span style="background: {tint(colour, 0.4).name(QColor.NameFormat.HexArgb)}; color: {colours().text}">&nbsp;{word}&nbsp;</span>'
             for word, colour in shades
         )
-        lines = [f"{key} {escape(spaced(shown.symbol))}, by the {shown.view} view" for shown in explanations[:1]]
-        lines += [f"<u>for</u> and wavy against, by the {shown.view} ({escape(shown.scope)})" for shown in explanations[1:]]
+        lines = [
+            f"{key} {escape(spaced(shown.symbol))}, by the {shown.view} view"
+            for shown in explanations[:1]
+        ]
+        lines += [
+            f"<u>for</u> and wavy against, by the {shown.view} ({escape(shown.scope)})"
+            for shown in explanations[1:]
+        ]
         self.legend.setText("<br>".join(lines))
 
 
 def sections_of(patent: Patent) -> str:
     claims = f"{len(patent.claims)} claim{'s' * (len(patent.claims) > 1)} ({sum(map(is_independent, patent.claims))} independent)"
-    parts = {"title": patent.title, "abstract": patent.abstract, claims: patent.claims, "description": patent.description}
+    parts = {
+        "title": patent.title,
+        "abstract": patent.abstract,
+        claims: patent.claims,
+        "description": patent.description,
+    }
     return f"Found: {', '.join(name for name in parts if parts[name]) or 'no text'}"

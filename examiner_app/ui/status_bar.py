@@ -11,7 +11,10 @@ _MESSAGE_MS = 8000
 class StatusBar(QStatusBar):
     def __init__(self) -> None:
         super().__init__(sizeGripEnabled=False)
-        self.bundle, self._bar = label("Loading the model…"), QProgressBar(accessibleName="Progress", textVisible=False)
+        self.bundle, self._bar = (
+            label("Loading the model…"),
+            QProgressBar(accessibleName="Progress", textVisible=False),
+        )
         self.stop, self.get_scheme = QPushButton("Stop"), QPushButton("Get the official scheme…")
         self.bundle.setMinimumWidth(0)
         self._bar.setFixedSize(140, 10)
@@ -32,6 +35,13 @@ class StatusBar(QStatusBar):
     def describe(self, loaded: Loaded) -> None:
         scheme = loaded.scheme
         groups = f"{scheme.assignable.sum():,} groups"
-        facts = [f"CPC {scheme.release}", groups] if scheme.official else ["No official titles yet", f"{groups} that the model has learned"]
-        self.bundle.setText("  ·  ".join([*facts, *[f"{loaded.patents:,} labelled patents"][: loaded.patents]]) + " ")
+        facts = (
+            [f"CPC {scheme.release}", groups]
+            if scheme.official
+            else ["No official titles yet", f"{groups} that the model has learned"]
+        )
+        self.bundle.setText(
+            "  ·  ".join([*facts, *[f"{loaded.patents:,} labelled patents"][: loaded.patents]])
+            + " "
+        )
         self.get_scheme.setVisible(not scheme.official)

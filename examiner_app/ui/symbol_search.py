@@ -61,11 +61,19 @@ class SymbolSearch(QLineEdit):
         self._symbols, self._answered = symbols, True
         self.matches.clear()
         for symbol in symbols:
-            path = scheme.title_path(scheme.nodes[symbol], SUBCLASS) if symbol in scheme.nodes else ["as typed"]
+            path = (
+                scheme.title_path(scheme.nodes[symbol], SUBCLASS)
+                if symbol in scheme.nodes
+                else ["as typed"]
+            )
             context = f"  ‹ {path[-2]}" if len(path) > 1 else ""
-            QListWidgetItem(f"{spaced(symbol)}  {path[-1]}{context}", self.matches).setToolTip(tooltip(*path))
+            QListWidgetItem(f"{spaced(symbol)}  {path[-1]}{context}", self.matches).setToolTip(
+                tooltip(*path)
+            )
         if not symbols and self.text():
-            QListWidgetItem("Nothing in the scheme matches.", self.matches).setFlags(Qt.ItemFlag.NoItemFlags)
+            QListWidgetItem("Nothing in the scheme matches.", self.matches).setFlags(
+                Qt.ItemFlag.NoItemFlags
+            )
         # A mistyped symbol must not silently become a longer one that starts the same.
         self.matches.setCurrentRow(0 if symbols and exact else -1)
         if self._pick_when_answered:

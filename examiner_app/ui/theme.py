@@ -23,8 +23,32 @@ class Colours:
     against: str
 
 
-LIGHT = Colours("#f2f4f7", "#ffffff", "#18212f", "#5b6678", "#dde2ea", "#e3edfb", "#1d5fbf", "#17724a", "#a84b00", "#2f86e0", "#e98a15")
-DARK = Colours("#15181d", "#1e232b", "#e6eaf0", "#9aa5b5", "#333b47", "#263852", "#78aef7", "#5fcf9a", "#f2a65a", "#3d8fe8", "#d97d12")
+LIGHT = Colours(
+    "#f2f4f7",
+    "#ffffff",
+    "#18212f",
+    "#5b6678",
+    "#dde2ea",
+    "#e3edfb",
+    "#1d5fbf",
+    "#17724a",
+    "#a84b00",
+    "#2f86e0",
+    "#e98a15",
+)
+DARK = Colours(
+    "#15181d",
+    "#1e232b",
+    "#e6eaf0",
+    "#9aa5b5",
+    "#333b47",
+    "#263852",
+    "#78aef7",
+    "#5fcf9a",
+    "#f2a65a",
+    "#3d8fe8",
+    "#d97d12",
+)
 THEMES = ("System", "Light", "Dark")
 
 _STYLE = """
@@ -54,7 +78,9 @@ QScrollBar::add-page, QScrollBar::sub-page {{ background: none }}
 
 
 def colours() -> Colours:
-    return DARK if QApplication.palette().color(QPalette.ColorRole.Base).lightness() < 128 else LIGHT
+    return (
+        DARK if QApplication.palette().color(QPalette.ColorRole.Base).lightness() < 128 else LIGHT
+    )
 
 
 def tint(colour: str, strength: float) -> QColor:
@@ -73,12 +99,20 @@ def resized(font: QFont, factor: float, bold: bool = False) -> QFont:
 def apply_theme(name: str) -> None:
     app, role = QApplication.instance(), QPalette.ColorRole
     assert isinstance(app, QApplication)
-    dark = name == "Dark" or (name == "System" and app.styleHints().colorScheme() is Qt.ColorScheme.Dark)
+    dark = name == "Dark" or (
+        name == "System" and app.styleHints().colorScheme() is Qt.ColorScheme.Dark
+    )
     chosen = DARK if dark else LIGHT
     palette = QPalette(QColor(chosen.window), QColor(chosen.window))
     roles = {
         chosen.base: (role.Base, role.ToolTipBase),
-        chosen.text: (role.Text, role.WindowText, role.ButtonText, role.ToolTipText, role.HighlightedText),
+        chosen.text: (
+            role.Text,
+            role.WindowText,
+            role.ButtonText,
+            role.ToolTipText,
+            role.HighlightedText,
+        ),
         chosen.muted: (role.PlaceholderText,),
         chosen.selection: (role.Highlight,),
         chosen.accent: (role.Link, role.Accent),

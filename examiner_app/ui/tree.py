@@ -42,14 +42,19 @@ class SchemeTree(QTreeWidget):
     def light(self, scheme: Scheme, symbols: Iterable[str], weights: Mapping[str, float]) -> None:
         """Open the tree along these symbols, and shade every place by its weight."""
         self._scheme, self._weights, self.items, self._rests = scheme, dict(weights), {}, {}
-        lit, nodes = defaultdict(set), [scheme.nodes[symbol] for symbol in symbols if symbol in scheme.nodes]
+        lit, nodes = (
+            defaultdict(set),
+            [scheme.nodes[symbol] for symbol in symbols if symbol in scheme.nodes],
+        )
         for node in nodes:
             for place in (*scheme.ancestors(node), node):
                 lit[int(scheme.parents[place])].add(place)
         with QSignalBlocker(self):
             self.clear()
             for parent in sorted({NO_PARENT, *lit}):
-                self._add_children(parent, scheme.children(parent) if parent == NO_PARENT else lit[parent])
+                self._add_children(
+                    parent, scheme.children(parent) if parent == NO_PARENT else lit[parent]
+                )
             for node in nodes:
                 self.items[node].setFont(0, resized(self.font(), 1, bold=True))
 
@@ -70,7 +75,9 @@ class SchemeTree(QTreeWidget):
             node = scheme.nodes[symbol]
             for place in (*scheme.ancestors(node), node):
                 parent = int(scheme.parents[place])
-                self._add_children(parent, scheme.children(parent) if with_siblings and place == node else [place])
+                self._add_children(
+                    parent, scheme.children(parent) if with_siblings and place == node else [place]
+                )
             if self.currentItem() is not self.items[node] or with_siblings:
                 self.setCurrentItem(self.items[node])
                 self.scrollToItem(self.items[node], QTreeWidget.ScrollHint.PositionAtCenter)

@@ -11,7 +11,12 @@ from examiner_app.ui.widgets import Pane
 class TreePane(Pane):
     def __init__(self, desk: Desk) -> None:
         super().__init__("Scheme")
-        self._desk, self.tree, self.search, pages = desk, SchemeTree(), SymbolSearch(desk), QStackedWidget()
+        self._desk, self.tree, self.search, pages = (
+            desk,
+            SchemeTree(),
+            SymbolSearch(desk),
+            QStackedWidget(),
+        )
         pages.addWidget(self.tree)
         pages.addWidget(self.search.matches)
         self.header.addWidget(self.search, 1)
@@ -47,4 +52,6 @@ class TreePane(Pane):
 
     def _show_sibling_scores(self) -> None:
         if evidence := self._desk.evidence:
-            self.tree.add_weights({symbol: label.confidence for symbol, label in evidence.siblings.items()})
+            self.tree.add_weights(
+                {symbol: label.confidence for symbol, label in evidence.siblings.items()}
+            )

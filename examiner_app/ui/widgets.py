@@ -5,7 +5,17 @@ from html import escape
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QHBoxLayout, QLabel, QMessageBox, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QMessageBox,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from examiner_app.domain.errors import ExaminerError
 
@@ -36,7 +46,9 @@ def button_for(action: QAction, text: str, primary: bool = False) -> QPushButton
     return button
 
 
-def message(parent: QWidget, title: str, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Warning) -> QMessageBox:
+def message(
+    parent: QWidget, title: str, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Warning
+) -> QMessageBox:
     box = QMessageBox(icon, title, text, QMessageBox.StandardButton.Ok, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -60,12 +72,18 @@ class Pane(QFrame):
 class Form(QDialog):
     """A dialog that stays open, and says why, when what was entered is refused."""
 
-    def __init__(self, parent: QWidget, title: str, verb: str, submit: Callable[[], object]) -> None:
+    def __init__(
+        self, parent: QWidget, title: str, verb: str, submit: Callable[[], object]
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(560)
-        self._submit, self.body, self.notice = submit, QVBoxLayout(), label(style="notice", wrap=True)
+        self._submit, self.body, self.notice = (
+            submit,
+            QVBoxLayout(),
+            label(style="notice", wrap=True),
+        )
         kinds = QDialogButtonBox.StandardButton
         self.buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
         self.confirm = self.buttons.button(kinds.Ok)

@@ -7,7 +7,16 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QMenu, QMessageBox, QPushButton, QSplitter, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QLineEdit,
+    QMainWindow,
+    QMenu,
+    QMessageBox,
+    QPushButton,
+    QSplitter,
+    QWidget,
+)
 
 from examiner_app.domain.decision import Review
 from examiner_app.domain.errors import ExaminerError, StoreError
@@ -89,11 +98,18 @@ class Window(QMainWindow):
         self.desk.decide(Review.finish)
         name = self.patent.name.text()
         self.go_to_labels()
-        return f"Finished {name}." + ("" if self.docket.open_next_unfinished() else " No other patent is waiting.")
+        return f"Finished {name}." + (
+            "" if self.docket.open_next_unfinished() else " No other patent is waiting."
+        )
 
     def ask_for_reviewer(self) -> None:
         name = QLineEdit(self.desk.workspace.reviewer, accessibleName="Reviewer's name")
-        form = Form(self, "Name to record with your decisions", "Save", lambda: self.desk.workspace.prefer(reviewer=name.text().strip()))
+        form = Form(
+            self,
+            "Name to record with your decisions",
+            "Save",
+            lambda: self.desk.workspace.prefer(reviewer=name.text().strip()),
+        )
         form.body.addWidget(name)
         form.open()
         name.setFocus()
@@ -103,7 +119,11 @@ class Window(QMainWindow):
         self._repaint()
 
     def show_keys(self) -> None:
-        keys = (f"{action.shortcut().toString()}\t{name}" for name, action in self.commands.items() if len(action.shortcut().toString()) == 1)
+        keys = (
+            f"{action.shortcut().toString()}\t{name}"
+            for name, action in self.commands.items()
+            if len(action.shortcut().toString()) == 1
+        )
         hint = "Letter keys work wherever you are not typing. Esc takes you to the labels.\n"
         message(self, "Keys", "\n".join([hint, *keys]), QMessageBox.Icon.NoIcon)
 
@@ -114,17 +134,26 @@ class Window(QMainWindow):
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         content = event.mimeData()
-        if all(url.isLocalFile() for url in content.urls()) and (content.hasUrls() or content.hasText()):
+        if all(url.isLocalFile() for url in content.urls()) and (
+            content.hasUrls() or content.hasText()
+        ):
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        paths, text = [Path(url.toLocalFile()) for url in event.mimeData().urls()], event.mimeData().text()
+        paths, text = (
+            [Path(url.toLocalFile()) for url in event.mimeData().urls()],
+            event.mimeData().text(),
+        )
         event.setDropAction(Qt.DropAction.CopyAction)
         self.perform(lambda: self.filing.open_files(paths) if paths else self.patent.paste(text))
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() is QEvent.Type.ActivationChange and self.isActiveWindow() and self.desk.loaded:
+        if (
+            event.type() is QEvent.Type.ActivationChange
+            and self.isActiveWindow()
+            and self.desk.loaded
+        ):
             self.desk.refresh()
             self.docket.reload()
         super().changeEvent(event)
@@ -136,12 +165,21 @@ class Window(QMainWindow):
         except ExaminerError as error:
             if not self._may_lose_draft:
                 self._may_lose_draft = True
-                message(self, "The draft is not saved", f"{error}\n\nCopy the text somewhere safe, then close again.")
+                message(
+                    self,
+                    "The draft is not saved",
+                    f"{error}\n\nCopy the text somewhere safe, then close again.",
+                )
                 event.ignore()
                 return
-        layout = {name: splitter.saveState() for name, splitter in self._splitters.items()} | {"geometry": self.saveGeometry()}
+        layout = {name: splitter.saveState() for name, splitter in self._splitters.items()} | {
+            "geometry": self.saveGeometry()
+        }
         with suppress(StoreError):
-            self.desk.workspace.prefer(patent=str(self.desk.key or ""), **{name: bytes(state.data()).hex() for name, state in layout.items()})
+            self.desk.workspace.prefer(
+                patent=str(self.desk.key or ""),
+                **{name: bytes(state.data()).hex() for name, state in layout.items()},
+            )
         self.desk.background.close()
 
     def _lay_out(self) -> None:
@@ -149,7 +187,9 @@ class Window(QMainWindow):
             return QByteArray(bytes.fromhex(self.desk.workspace.preference(name)))
 
         def split(name: str, orientation: Qt.Orientation, parts: dict[QWidget, int]) -> QSplitter:
-            splitter = self._splitters[name] = QSplitter(orientation, childrenCollapsible=False, handleWidth=6)
+            splitter = self._splitters[name] = QSplitter(
+                orientation, childrenCollapsible=False, handleWidth=6
+            )
             for widget in parts:
                 splitter.addWidget(widget)
             splitter.setSizes([100 * share for share in parts.values()])
@@ -158,7 +198,9 @@ class Window(QMainWindow):
 
         left = split("left", Qt.Orientation.Vertical, {self.patent: 68, self.docket: 32})
         right = split("right", Qt.Orientation.Vertical, {self.scheme: 52, self.evidence: 48})
-        columns = split("columns", Qt.Orientation.Horizontal, {left: 33, self.labels: 39, right: 28})
+        columns = split(
+            "columns", Qt.Orientation.Horizontal, {left: 33, self.labels: 39, right: 28}
+        )
         columns.setContentsMargins(6, 4, 6, 0)
         self.setCentralWidget(columns)
         self.setStatusBar(self.status)
@@ -171,8 +213,12 @@ class Window(QMainWindow):
         for name, text in {"Accept": "Accept", "Reject": "Reject", "Add any symbol": "Add"}.items():
             self.labels.buttons.addWidget(button_for(self.commands[name], text))
         self.labels.buttons.addStretch()
-        self.labels.buttons.addWidget(button_for(self.commands["Accept the proposal"], "Accept proposal"))
-        self.labels.buttons.addWidget(button_for(self.commands["Finish and go to the next"], "Finish", primary=True))
+        self.labels.buttons.addWidget(
+            button_for(self.commands["Accept the proposal"], "Accept proposal")
+        )
+        self.labels.buttons.addWidget(
+            button_for(self.commands["Finish and go to the next"], "Finish", primary=True)
+        )
         if not self.restoreGeometry(stored("geometry")):
             self.resize(self.screen().availableSize().boundedTo(QSize(1600, 960)))
         self.patent.editor.setFocus()
@@ -195,7 +241,11 @@ class Window(QMainWindow):
         assert self.desk.loaded
         self.status.describe(self.desk.loaded)
         if fault := self.desk.loaded.fault:
-            message(self, "The bundle cannot be used", f"{fault}\n\nUntil then Examiner ranks with its shipped weights alone.")
+            message(
+                self,
+                "The bundle cannot be used",
+                f"{fault}\n\nUntil then Examiner ranks with its shipped weights alone.",
+            )
 
     def _repaint(self) -> None:
         apply_theme(self.desk.workspace.preference("theme", "System"))

@@ -137,7 +137,9 @@ class _Worker:
             self.running[order.lane] -= 1
 
 
-def _serve(orders: Connection, news: Connection, bundle: Path | None, workspace: Path | None) -> None:
+def _serve(
+    orders: Connection, news: Connection, bundle: Path | None, workspace: Path | None
+) -> None:
     from examiner_app.ui.services import Services
 
     # NumPy lets go of the global lock often, and would wait 5 ms each time to get it back.

@@ -10,12 +10,12 @@ import torch
 from examiner_app.bundle.bundle import Bundle
 from examiner_app.domain.arrays import Floats, Ints, unit
 from examiner_app.domain.passages import Part, Passage
+from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER
 from examiner_app.encoders.device import best_device, has_half_precision, is_out_of_memory
 from examiner_app.encoders.model import StoredTransformer
 from examiner_app.encoders.reading import PART_WEIGHTS, Reading
 from examiner_app.encoders.transformer import PatentTransformer
 from examiner_app.encoders.words import COSINE_SCALE
-from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER
 from examiner_app.views.opinion import Opinion, look_up
 from examiner_app.views.words import vector_opinions
 
@@ -45,7 +45,9 @@ class CloseReader:
         self.network, self.device = PatentTransformer.load(stored), best_device()
         self.notes: tuple[str, ...] = ()
 
-    def consider_all(self, readings: Sequence[Reading], shortlists: Sequence[Ints]) -> list[CloseReading]:
+    def consider_all(
+        self, readings: Sequence[Reading], shortlists: Sequence[Ints]
+    ) -> list[CloseReading]:
         chosen = [[reading.passages[at] for at in choose_passages(reading)] for reading in readings]
         width = max(map(len, shortlists))
         owners = np.repeat(np.arange(len(readings)), [len(passages) for passages in chosen])
@@ -53,28 +55,42 @@ class CloseReader:
         flat = [passage for passages in chosen for passage in passages]
         vectors, additions, ends = self.read([passage.text for passage in flat], nodes)
         read = [passage.cut(end) for passage, end in zip(flat, ends, strict=True)]
-        shares = (owners == np.arange(len(readings))[:, None]) * [PART_WEIGHTS[p.part] for p in flat]
+        shares = (owners == np.arange(len(readings))[:, None]) * [
+            PART_WEIGHTS[p.part] for p in flat
+        ]
         shares = (shares / shares.sum(axis=1, keepdims=True)).astype(np.float32)
         alone = vector_opinions(self._bundle, unit(shares @ vectors))
         return [
             CloseReading(
-                {BI_ENCODER: opinion, CROSS_ENCODER: _together(opinion, shortlist, added[: len(shortlist)])},
+                {
+                    BI_ENCODER: opinion,
+                    CROSS_ENCODER: _together(opinion, shortlist, added[: len(shortlist)]),
+                },
                 tuple(read[at] for at in np.flatnonzero(owners == number)),
             )
-            for number, (opinion, shortlist, added) in enumerate(zip(alone, shortlists, shares @ additions, strict=True))
+            for number, (opinion, shortlist, added) in enumerate(
+                zip(alone, shortlists, shares @ additions, strict=True)
+            )
         ]
 
     def encode(self, readings: Sequence[Reading]) -> Floats:
         """The bi-encoder's vector of each patent's opening."""
-        return self.read([reading.passages[0].text for reading in readings], np.zeros((len(readings), 0), np.int64))[0]
+        return self.read(
+            [reading.passages[0].text for reading in readings],
+            np.zeros((len(readings), 0), np.int64),
+        )[0]
 
     def precision(self) -> torch.autocast:
-        return torch.autocast(self.device.partition(":")[0], torch.bfloat16, has_half_precision(self.device))
+        return torch.autocast(
+            self.device.partition(":")[0], torch.bfloat16, has_half_precision(self.device)
+        )
 
     def label_inputs(self, nodes: Ints) -> tuple[torch.Tensor, torch.Tensor]:
         """The unit vectors of some labels and of their parents."""
         places = np.stack([nodes, self._bundle.scheme.parents[nodes]])
-        labels, parents = torch.from_numpy(self._bundle.labels.vectors[places] / COSINE_SCALE).to(self.device)
+        labels, parents = torch.from_numpy(self._bundle.labels.vectors[places] / COSINE_SCALE).to(
+            self.device
+        )
         return labels, parents
 
     def read(self, texts: list[str], nodes: Ints) -> tuple[Floats, Floats, list[int]]:
@@ -96,7 +112,10 @@ class CloseReader:
         vectors = np.zeros((len(texts), self._bundle.labels.vectors.width), np.float32)
         additions = np.zeros(nodes.shape, np.float32)
         # Texts of like length go together, which wastes the least on padding.
-        order, size = np.argsort([len(span) for span in spans]), _TEXTS_AT_ONCE[self.device.partition(":")[0]]
+        order, size = (
+            np.argsort([len(span) for span in spans]),
+            _TEXTS_AT_ONCE[self.device.partition(":")[0]],
+        )
         for rows in np.split(order, range(size, len(order), size)):
             length = len(spans[rows[-1]])
             embedded = network.embed(tokens[rows, :length])
@@ -113,5 +132,7 @@ def _together(alone: Opinion, shortlist: Ints, additions: Floats) -> Opinion:
     after = before * np.exp(additions[order])
     shares = after * min(before.sum(), 1) / max(after.sum(), 1e-30)
     changes = np.log((shares + 1e-30) / (before + 1e-30))
-    opinion = Opinion.of_votes(nodes, shares, lambda others: {"change": look_up(nodes, changes, others)})
+    opinion = Opinion.of_votes(
+        nodes, shares, lambda others: {"change": look_up(nodes, changes, others)}
+    )
     return replace(opinion, partial=True)

@@ -30,17 +30,35 @@ class Opinion:
     """True when the view read only its favourites, and has no say on the rest."""
 
     @classmethod
-    def of_scores(cls, nodes: Ints, scores: Floats, score: Callable[[Ints], Floats], details: Callable[[Ints], Details]) -> "Opinion":
+    def of_scores(
+        cls,
+        nodes: Ints,
+        scores: Floats,
+        score: Callable[[Ints], Floats],
+        details: Callable[[Ints], Details],
+    ) -> "Opinion":
         """From a view that can score any label; `scores` are those of its best, descending."""
         weights = np.exp(scores - scores[0])
         total = scores[0] + np.log(weights.sum())
         return cls(nodes, weights / weights.sum(), lambda others: score(others) - total, details)
 
     @classmethod
-    def of_votes(cls, nodes: Ints, shares: Floats, details: Callable[[Ints], Details], neighbours: tuple["Neighbour", ...] = ()) -> "Opinion":
+    def of_votes(
+        cls,
+        nodes: Ints,
+        shares: Floats,
+        details: Callable[[Ints], Details],
+        neighbours: tuple["Neighbour", ...] = (),
+    ) -> "Opinion":
         """From a view that knows only the labels it names, which must ascend."""
         order = best(shares, len(shares))
-        return cls(nodes[order], shares[order], lambda others: np.log(look_up(nodes, shares, others) + FLOOR), details, neighbours)
+        return cls(
+            nodes[order],
+            shares[order],
+            lambda others: np.log(look_up(nodes, shares, others) + FLOOR),
+            details,
+            neighbours,
+        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,9 +8,9 @@ from scipy import sparse
 from examiner_app.bundle.bundle import Bundle
 from examiner_app.bundle.places import CONTEXT, Places
 from examiner_app.domain.arrays import Floats, Ints, best, unit
+from examiner_app.domain.ranking import TITLES
 from examiner_app.domain.scheme import MAIN_GROUP
 from examiner_app.encoders.lexicon import Words
-from examiner_app.domain.ranking import TITLES
 from examiner_app.encoders.reading import Reading
 from examiner_app.views.opinion import Details, Opinion, look_up
 
@@ -43,7 +43,9 @@ class TitlesView:
         scheme, vocabulary = self._scheme, self._encoder.vocabulary
         lineages = scheme.lineages(nodes)
         places, slots = np.unique(lineages.indices, return_inverse=True)
-        own, parent, main_group = np.searchsorted(places, [nodes, scheme.parents[nodes], scheme.lift(nodes, MAIN_GROUP)])
+        own, parent, main_group = np.searchsorted(
+            places, [nodes, scheme.parents[nodes], scheme.lift(nodes, MAIN_GROUP)]
+        )
         titles = _Wording(self._places.title_tokens[places], reading)
         said = titles.said(reading.tokens)
         exact, alike = titles.share(said > 0), self._likeness(reading, titles.tokens, titles.rarity)
@@ -61,7 +63,9 @@ class TitlesView:
             "rarest_alike": titles.most(titles.rarity * alike)[own],
             "rarest_missing": titles.most(titles.rarity * (1 - alike))[own],
             "pairs_said": titles.pairs(said)[own],
-            "share_in_heading": titles.share(titles.said(vocabulary.count_stems(Words.of([reading.patent.title]))) > 0)[own],
+            "share_in_heading": titles.share(
+                titles.said(vocabulary.count_stems(Words.of([reading.patent.title]))) > 0
+            )[own],
             "parent_alike": similar[parent],
             "parent_said": titles.total(said)[parent],
             "main_group_alike": similar[main_group],
@@ -92,7 +96,9 @@ class _Wording:
         self._count = table.shape[0]
         self._rows = np.repeat(np.arange(self._count), np.diff(table.indptr))
         is_stem = self.tokens < vocabulary.first_pair
-        self.rarity = is_stem * vocabulary.rarity(np.where(is_stem, self.tokens - len(vocabulary.pieces), -1))
+        self.rarity = is_stem * vocabulary.rarity(
+            np.where(is_stem, self.tokens - len(vocabulary.pieces), -1)
+        )
         self.sizes = self._sum(self.rarity)
 
     def said(self, tokens: sparse.csr_array) -> Floats:

@@ -36,7 +36,9 @@ def vote(
         found.append((np.full(len(rows), number), rows, closeness, likeness, trust))
     if not any(len(rows) for _, rows, *_ in found):
         return None
-    ballots = sparse.vstack([corpus.labels[part[1]] for corpus, part in zip(corpora, found, strict=True)], format="csr")
+    ballots = sparse.vstack(
+        [corpus.labels[part[1]] for corpus, part in zip(corpora, found, strict=True)], format="csr"
+    )
     sources, rows, closeness, likeness, trust = map(np.concatenate, zip(*found, strict=True))
     seated = np.zeros(len(rows))
     seated[best(closeness, VOTERS)] = 1
@@ -44,7 +46,9 @@ def vote(
     nodes, slots = np.unique(ballots.indices, return_inverse=True)
 
     def tally(weights: Floats, abstaining: float = 1e-12) -> Floats:
-        return np.bincount(slots, np.repeat(weights * seated, sizes)) / (weights @ seated + abstaining)
+        return np.bincount(slots, np.repeat(weights * seated, sizes)) / (
+            weights @ seated + abstaining
+        )
 
     def nearest(values: Floats) -> Floats:
         most = np.zeros(len(nodes))
@@ -63,10 +67,17 @@ def vote(
             "closest": nearest(closeness),
             "most_alike": nearest(likeness),
         }
-        overall = {"top_closeness": closeness.max(), "top_likeness": likeness.max(), "mean_likeness": likeness @ seated / seated.sum()}
+        overall = {
+            "top_closeness": closeness.max(),
+            "top_likeness": likeness.max(),
+            "mean_likeness": likeness @ seated / seated.sum(),
+        }
         return {name: look_up(nodes, values, others) for name, values in per_label.items()} | {
             name: np.full(len(others), value) for name, value in overall.items()
         }
 
-    shown = tuple(Neighbour(corpora[sources[at]], int(rows[at]), float(likeness[at])) for at in best(likeness, SHOWN))
+    shown = tuple(
+        Neighbour(corpora[sources[at]], int(rows[at]), float(likeness[at]))
+        for at in best(likeness, SHOWN)
+    )
     return Opinion.of_votes(nodes, tally(np.sqrt(by_words * own / own.max()), 1), details, shown)

@@ -6,8 +6,8 @@ import numpy as np
 
 from examiner_app.bundle.bundle import Bundle
 from examiner_app.domain.arrays import Floats, Ints
-from examiner_app.encoders.reading import Reading
 from examiner_app.domain.ranking import WORDS
+from examiner_app.encoders.reading import Reading
 from examiner_app.views.opinion import Details, Opinion
 
 FAVOURITES = 150
@@ -39,6 +39,8 @@ def vector_opinions(bundle: Bundle, vectors: Floats) -> list[Opinion]:
                 "best_score": np.full(len(nodes), scores[0]),
             }
 
-        return Opinion.of_scores(favourites, scores, lambda nodes: index.score(vector, nodes), details)
+        return Opinion.of_scores(
+            favourites, scores, lambda nodes: index.score(vector, nodes), details
+        )
 
     return list(map(opinion, vectors, *index.search(vectors, FAVOURITES)))
