@@ -1,4 +1,4 @@
-"""Delete the ten words that most support the top label, or ten at random, and see its score fall."""
+"""Delete the ten words that most support the top label, or ten at random, and compare the falls."""
 
 import random
 from dataclasses import replace

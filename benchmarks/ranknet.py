@@ -42,7 +42,7 @@ def case(classifier, hearing, views):
 
 
 def fit(cases):
-    """For a linear scorer, RankNet's log(1 + exp(wrong - right)) is logistic regression on pairs."""
+    """If linear, RankNet's log(1 + exp(wrong - right)) is logistic regression on pairs."""
     pairs = []
     for symbols, scores, truth in cases:
         right = np.isin(symbols, truth)

@@ -8,6 +8,7 @@ import statistics
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command line sets it
@@ -21,6 +22,7 @@ TRAIN = sorted((DATA / "corpus").glob("train-*.jsonl.gz"))
 DEV, TEST, FULL_TEXT = (
     DATA / "corpus" / f"{name}.jsonl.gz" for name in ("dev", "test", "full-text")
 )
+PAGE_CHARACTERS = 3000
 EXAMINER = [sys.executable, "-m", "examiner_app"]
 
 WORK.mkdir(parents=True, exist_ok=True)
@@ -83,3 +85,12 @@ def bundle(with_corpus):
             f"s, {memory:.1f} GB",
         )
     return path
+
+
+def long_patent(pages):
+    """One real patent, with others' descriptions added."""
+    from examiner_app import read_patents
+
+    patents = list(read_patents(FULL_TEXT))
+    description = "\n\n".join(patent.description for patent in patents)
+    return replace(patents[0], description=description[: pages * PAGE_CHARACTERS])

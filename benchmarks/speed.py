@@ -2,23 +2,11 @@
 
 import subprocess
 import time
-from dataclasses import replace
 
-from rig import EXAMINER, FULL_TEXT, TEST, WORK, bundle, median_ms, run, show
+from rig import EXAMINER, TEST, WORK, bundle, long_patent, median_ms, run, show
 
 from examiner_app import Classifier, Request, read_patents
 from examiner_app.domain.ranking import CROSS_ENCODER
-
-PAGE_CHARACTERS = 3000
-
-
-def long_patent(pages):
-    """One real patent, with others' descriptions added."""
-    patents = list(read_patents(FULL_TEXT))
-    return replace(
-        patents[0],
-        description="\n\n".join(p.description for p in patents)[: pages * PAGE_CHARACTERS],
-    )
 
 
 def parl(classifier, patents):

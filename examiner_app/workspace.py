@@ -67,7 +67,7 @@ class Workspace:
         return next(iter(self._keys("fingerprint = ?", patent.fingerprint)), None)
 
     def revise(self, key: int, patent: Patent) -> int:
-        """Store an edited text. Decisions stay with the text they were made on, so the key may change."""
+        """Store an edited text. Decisions stay with their own text, so the key may change."""
         with self._store.writing() as db:
             if (
                 self.key_of(patent) not in (None, key)
@@ -127,7 +127,10 @@ class Workspace:
         self, ranked: Sequence[tuple[Patent, Ranking]], scheme: Scheme, bundle: str
     ) -> None:
         """Keep what the docket shows of each ranking."""
-        update = "UPDATE patents SET suggested = ?, confidence = ?, doubted = ?, ranked_by = ? WHERE fingerprint = ?"
+        update = (
+            "UPDATE patents SET suggested = ?, confidence = ?, doubted = ?, "
+            "ranked_by = ? WHERE fingerprint = ?"
+        )
         with self._store.writing() as db:
             for patent, ranking in ranked:
                 best = next(
@@ -139,7 +142,7 @@ class Workspace:
                 )
 
     def lessons(self) -> dict[int, int]:
-        """The finished patents that have a text, each with a number that changes with its review."""
+        """The finished patents with a text, each with a number that changes with its review."""
         select = """SELECT key, (SELECT max(number) FROM reviews WHERE patent = key) FROM patents
             WHERE status = 'finished' AND EXISTS (SELECT 1 FROM texts WHERE patent = key)"""
         with self._store.reading() as db:

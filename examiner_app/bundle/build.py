@@ -97,7 +97,8 @@ def write_contents(
     """Return the manifest's facts."""
     scheme = contents.scheme
     report = [
-        f"CPC release {scheme.release}: {scheme.assignable.sum():,} groups, {len(contents.definitions):,} definitions."
+        f"CPC release {scheme.release}: {scheme.assignable.sum():,} groups, "
+        f"{len(contents.definitions):,} definitions."
     ]
     # The corpus comes first: it is the input most likely to hold a mistake.
     if contents.patents is not None:

@@ -18,6 +18,7 @@ from examiner_app.domain.scheme import Scheme
 from examiner_app.domain.trust import ages_of, trust_in
 from examiner_app.encoders.lexicon import Words
 from examiner_app.encoders.model import Model
+from examiner_app.encoders.vocabulary import Vocabulary
 from examiner_app.encoders.words import text_bags
 from examiner_app.indexes.text import TextIndex
 from examiner_app.indexes.vectors import VectorIndex
@@ -27,6 +28,15 @@ from examiner_app.store.quantised import Quantised
 TEXT = "text"
 SEARCH_BREADTH = 128
 _BATCH = 2048
+
+
+def telling_tokens(vocabulary: Vocabulary, bags: sparse.csr_array) -> sparse.csr_array:
+    """TF-IDF over the stems and pairs, in bytes: each row has a length of 255."""
+    weighted = bags @ sparse.diags_array(vocabulary.token_rarities)
+    lengths = np.sqrt(weighted.multiply(weighted).sum(axis=1)).clip(min=1e-9)
+    table = (sparse.diags_array(255 / lengths) @ weighted).rint().astype(np.uint8)
+    table.eliminate_zeros()
+    return table
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +50,8 @@ class Corpus:
     texts: TextIndex
     vectors: Quantised
     """By the words model."""
+    wordings: sparse.csr_array
+    """From `telling_tokens`."""
     graph: VectorIndex | None
     private: bool = False
     """Made of the examiner's own decisions."""
@@ -51,6 +63,14 @@ class Corpus:
     def holders(self) -> sparse.csr_array:
         """Nodes by patents."""
         return self.labels.T.tocsr()
+
+    def latest_holders(self, nodes: Ints, most: int) -> tuple[Ints, Ints]:
+        """Positions in nodes, and the rows of the last patents that have each."""
+        starts, ends = self.holders.indptr[nodes], self.holders.indptr[nodes + 1]
+        sizes = np.minimum(ends - starts, most)
+        owners = np.repeat(np.arange(len(nodes)), sizes)
+        slots = np.arange(len(owners)) + (ends - np.cumsum(sizes))[owners]
+        return owners, self.holders.indices[slots]
 
     def cite(self, row: int, similarity: float, scheme: Scheme) -> SimilarPatent:
         symbols = tuple(scheme.symbols[node] for node in row_of(self.labels, row))
@@ -76,6 +96,7 @@ class Corpus:
             folder.array("trust"),
             TextIndex.open(folder.path / "text"),
             Quantised.load(folder / "vectors"),
+            folder.table("wordings"),
             graph,
         )
 
@@ -84,6 +105,7 @@ class Corpus:
         folder.put_texts("ids", self.ids)
         folder.put_texts("titles", self.titles)
         folder.put_table("labels", self.labels)
+        folder.put_table("wordings", self.wordings)
         folder.put(keys=self.keys, trust=self.trust)
         self.vectors.save(folder / "vectors")
         if self.graph:
@@ -107,6 +129,7 @@ class CorpusBuilder:
     _years: list[float] = field(default_factory=list)
     _complete: list[bool] = field(default_factory=list)
     _vectors: list[Quantised] = field(default_factory=list)
+    _wordings: list[sparse.csr_array] = field(default_factory=list)
     _graph: list[Quantised] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -119,6 +142,7 @@ class CorpusBuilder:
         if not self._ids:
             return None
         self._vectors = [Quantised.join(self._vectors)]
+        self._wordings = [sparse.vstack(self._wordings, format="csr")]
         self._graph = [Quantised.join(self._graph)] if self._graph else []
         return Corpus(
             self._ids.copy(),
@@ -128,6 +152,7 @@ class CorpusBuilder:
             trust_in(ages_of(self._years), np.array(self._complete)),
             self._texts,
             self._vectors[0],
+            self._wordings[0],
             VectorIndex(self._graph[0]) if self._graph else None,
             private,
         )
@@ -155,6 +180,7 @@ class CorpusBuilder:
             words = Words.of([patent.lead for patent in batch])
             bags = text_bags(self.model.words.vocabulary, words)
             self._vectors.append(Quantised.of(self.model.words.encode(bags), 8))
+            self._wordings.append(telling_tokens(self.model.words.vocabulary, bags))
             if self.model.graph:
                 self._graph.append(Quantised.of(self.model.graph.encode(bags), 8))
             yield from enumerate(

@@ -68,4 +68,4 @@ def write_places(
 
     TextIndex.create([TITLE, CONTEXT], folder.path / "text").add(rows())
     for name, parts in tables.items():
-        folder.put_table(name, sparse.vstack(parts, format="csr"))
+        folder.put_table(name, sparse.vstack(parts, format="csr") > 0)

@@ -1,6 +1,7 @@
 """Commands that make bundles and weights, and measure them."""
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import click
 from examiner_app.cli.options import (
     FILE,
     FOLDER,
+    Command,
     TakesCorpusFiles,
     bundle_option,
     fast_option,
@@ -56,7 +58,7 @@ def build(download: bool, url: str, **sources: Any) -> None:
     click.echo("\n".join(report), err=True)
 
 
-def _setting(name: str, kind: click.ParamType, description: str) -> Any:
+def _setting(name: str, kind: Any, description: str) -> Callable[[Command], Command]:
     default = getattr(Settings, name.replace("-", "_"))
     return click.option(
         f"--{name}", type=kind, default=default, show_default=True, help=description
@@ -76,7 +78,8 @@ def _setting(name: str, kind: click.ParamType, description: str) -> Any:
 @click.option(
     "--decisions",
     is_flag=True,
-    help="Also learn from your finished patents, at three times the weight. The weights may then reveal words of theirs.",
+    help="Also learn from your finished patents, at three times the weight. "
+    "The weights may then reveal words of theirs.",
 )
 @click.option("--out", type=FOLDER, required=True, help="Write the weights here.")
 @click.option(

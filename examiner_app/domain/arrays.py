@@ -16,7 +16,17 @@ Flags = NDArray[np.bool_]
 def unit(vectors: Floats) -> Floats:
     """Scale each row to length one; a zero row stays zero."""
     lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
-    return vectors / np.maximum(lengths, 1e-12)[..., None]
+    return np.asarray(vectors / np.maximum(lengths, 1e-12)[..., None])
+
+
+def sums_by(slots: Ints, values: Floats | Flags, count: int = 0) -> Floats:
+    """For each of at least `count` slots, the sum of the values that fall in it."""
+    return np.bincount(slots, values, count).astype(float, copy=False)
+
+
+def softmax(scores: Floats) -> Floats:
+    weights = np.exp(scores - scores.max())
+    return np.asarray(weights / weights.sum())
 
 
 def best(scores: Floats, count: int) -> Ints:

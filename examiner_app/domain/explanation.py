@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from examiner_app.domain.arrays import Floats, Ints
+from examiner_app.domain.arrays import Floats, Ints, sums_by
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Explanation:
     ) -> "Explanation":
         """Weights with one span, such as the pieces of a word, add up."""
         starts, first, slots = np.unique(spans[:, 0], return_index=True, return_inverse=True)
-        return cls(symbol, view, scope, starts, spans[first, 1], np.bincount(slots, weights), error)
+        return cls(symbol, view, scope, starts, spans[first, 1], sums_by(slots, weights), error)
 
     def words(self, text: str) -> list[WordWeight]:
         columns = zip(self.starts.tolist(), self.ends.tolist(), self.weights.tolist(), strict=True)

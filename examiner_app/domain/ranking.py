@@ -97,7 +97,8 @@ class Ranking:
         remarks = [self.statement] if self.statement else []
         if place := self.sure_place:
             remarks.append(
-                f"No group is sure. Likely within {spaced(place.symbol)}, {percent(place.confidence)}: {place.title}"
+                f"No group is sure. Likely within {spaced(place.symbol)}, "
+                f"{percent(place.confidence)}: {place.title}"
             )
         return [*remarks, *self.notes]
 

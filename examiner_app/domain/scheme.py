@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from examiner_app.domain.arrays import Flags, Ints
+from examiner_app.domain.arrays import Flags, Floats, Ints
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.symbol import parse_symbol
 
@@ -121,8 +121,8 @@ class Scheme:
         values = np.concatenate(weights, dtype=np.float32)
         return sparse.csr_array((values, places), (len(nodes), len(self)))
 
-    def subtree_sums(self, values: Ints) -> Ints:
+    def subtree_sums(self, values: Ints | Floats) -> Floats:
         """For each node, the sum of a per-node value over its subtree."""
         running = np.concatenate([[0], np.cumsum(values)])
-        sums: Ints = running[self.ends] - running[:-1]
+        sums: Floats = running[self.ends] - running[:-1]
         return sums

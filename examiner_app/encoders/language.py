@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from examiner_app.domain.arrays import Floats
+from examiner_app.domain.arrays import Floats, sums_by
 from examiner_app.encoders.lexicon import STOP_WORDS, Words
 from examiner_app.encoders.vocabulary import Vocabulary
 
@@ -26,7 +26,7 @@ def judge_language(words: Words, vocabulary: Vocabulary) -> tuple[list[int], lis
     texts, distinct = len(words.lengths), words.distinct
 
     def per_text(values: Floats) -> Floats:
-        return np.bincount(words.owners, values[words.sequence], texts)
+        return sums_by(words.owners, values[words.sequence], texts)
 
     def among(listed: frozenset[str]) -> Floats:
         return np.array([word in listed for word in distinct], float)

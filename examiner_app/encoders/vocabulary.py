@@ -64,6 +64,13 @@ class Vocabulary:
     def _rarities(self) -> Floats:
         return np.asarray(-np.log(np.append(self.shares, self.shares.min()) * 0.99))
 
+    @cached_property
+    def token_rarities(self) -> Floats:
+        """Pieces have none; a pair is a little rarer than its rarer stem."""
+        pairs = self._rarities[np.array(np.divmod(self.pairs, len(self.stems)))]
+        stems, pieces = self._rarities[:-1], np.zeros(len(self.pieces))
+        return np.concatenate([pieces, stems, 0.5 * pairs.max(axis=0) + 1.5], dtype=np.float32)
+
     def pairs_in(self, words: Words, stems: Ints) -> tuple[Ints, Ints]:
         """Where each pair of known stems starts, and its key. Stop words do not part a pair."""
         kept = np.flatnonzero(words.meaningful[words.sequence])

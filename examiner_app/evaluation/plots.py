@@ -77,15 +77,9 @@ def embedding_map(engine: Engine, patents: Sequence[Patent]) -> Figure | None:
     figure = Figure(figsize=(7, 5.5), layout="constrained")
     axes = figure.subplots()
     for number, subclass in enumerate(subclasses):
-        axes.scatter(
-            *points[np.flatnonzero(np.array(owners) == number)].T,
-            s=14,
-            color=f"C{number}",
-            label=subclass,
-        )
-        axes.scatter(
-            *points[len(vectors) + number], s=320, marker="*", color=f"C{number}", edgecolor="black"
-        )
+        dots, star = points[np.flatnonzero(np.equal(owners, number))], points[len(vectors) + number]
+        axes.scatter(dots[:, 0], dots[:, 1], s=14, color=f"C{number}", label=subclass)
+        axes.scatter(star[0], star[1], s=320, marker="*", color=f"C{number}", edgecolor="black")
     axes.set(xticks=[], yticks=[])
     axes.legend()
     return figure

@@ -35,7 +35,7 @@ def run_protocols(
 ) -> dict[str, Scores]:
     """In each, candidates and truth are cut down to a set of groups, as in the paper."""
     scheme, count_of = engine.scheme, training_count(engine)
-    known = [scheme.symbols[node] for node in np.flatnonzero(scheme.assignable)]
+    known = [scheme.symbols[node] for node in np.flatnonzero(scheme.assignable).tolist()]
     in_g = sorted(
         (s for s in known if s.startswith("G") and count_of(s)), key=count_of, reverse=True
     )

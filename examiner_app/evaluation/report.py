@@ -44,8 +44,10 @@ def write_report(
     sections = {
         "Overall": [
             f"<p>Model {escape(bundle.model.name)}; release {escape(bundle.scheme.release)}, "
-            f"{bundle.scheme.assignable.sum():,} groups; {len(bundle.corpus or ()):,} patents in the corpus. "
-            "Every listed symbol is truth, gains are binary, and figures are means over patents.</p>",
+            f"{bundle.scheme.assignable.sum():,} groups; {len(bundle.corpus or ()):,} patents in "
+            "the corpus. "
+            "Every listed symbol is truth, gains are binary, "
+            "and figures are means over patents.</p>",
             _table(
                 "measure", {name: {"value": value} for name, value in evaluation.overall.items()}
             ),
@@ -70,20 +72,25 @@ def write_report(
         ],
         "The PARL paper's protocols": [
             "<p>The data differ, so these figures do not rank the two systems: the paper trains a "
-            "model for each label set, on up to 1.6 million other patents with one or two labels each. "
+            "model for each label set, on up to 1.6 million other patents with one or two labels "
+            "each. "
             "Here one model ranks within each set. The held-out groups are those of these patents "
             "that no training patent has.</p>",
             _table("protocol", run_protocols(engine, patents, evaluation, progress)),
         ],
         "Patents and labels (t-SNE)": [
-            f"<p>Dots are patents by the {'bi-encoder' if bundle.model.transformer else 'words view'}; "
+            "<p>Dots are patents by the "
+            f"{'bi-encoder' if bundle.model.transformer else 'words view'}; "
             "stars are subclasses.</p>",
             picture("t-sne", plots.embedding_map(engine, patents)),
         ],
     }
     body = "\n".join(f"<h2>{title}</h2>\n{''.join(parts)}" for title, parts in sections.items())
     page, title = folder / "index.html", "Examiner evaluation"
-    head = f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style>'
+    head = (
+        '<!doctype html><html lang="en"><meta '
+        f'charset="utf-8"><title>{title}</title><style>{_STYLE}</style>'
+    )
     page.write_text(f"{head}\n<h1>{title}</h1>\n{body}</html>\n", "utf-8")
 
 

@@ -52,13 +52,13 @@ def _mean_slopes(bundle: Bundle, reading: Reading, sums: Floats, node: int) -> t
 
     def refined(partial: torch.Tensor) -> torch.Tensor:
         plain = partial / lengths
-        return plain + (plain @ head["inner"] + head["bias"]).relu() @ head["outer"]
+        return torch.add(plain, (plain @ head["inner"] + head["bias"]).relu() @ head["outer"])
 
     whole = np.linalg.norm(reading.weights @ reading.passage_vectors)
     shares = torch.from_numpy(reading.weights / whole) / refined(final).norm(dim=1)
 
     def score(partial: torch.Tensor) -> torch.Tensor:
-        return refined(partial) @ label @ shares
+        return torch.matmul(refined(partial) @ label, shares)
 
     slopes = (
         IntegratedGradients(score, multiply_by_inputs=False)

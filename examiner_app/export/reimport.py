@@ -58,16 +58,16 @@ def read_decisions(path: Path) -> list[Imported]:
 def merge(review: Review, imported: Imported) -> tuple[Review, int]:
     """The later decision on a symbol wins. Also return how many of the review's were later."""
     ours, theirs = review.decisions, imported.decisions
+
+    def standing(decision: Decision) -> tuple[bool, str]:
+        """Merely having seen a suggestion is no decision, and outranks none."""
+        return decision.verdict is not Verdict.UNREVIEWED, decision.time
+
     differing = [decision for symbol, decision in theirs.items() if decision != ours.get(symbol)]
-    later = [d for d in differing if d.symbol not in ours or d.time >= ours[d.symbol].time]
-    # Merely having seen a suggestion is no decision, and outranks none.
-    later += [
-        d
-        for d in differing
-        if d not in later and ours[d.symbol].verdict is Verdict.UNREVIEWED and not review.started
-    ]
-    merged = review.put(*later)
-    if len(later) == len(differing):
+    older = [d for d in differing if d.symbol in ours and standing(d) < standing(ours[d.symbol])]
+    kept = sum(review.verdict_on(d.symbol) is not Verdict.UNREVIEWED for d in older)
+    merged = review.put(*(decision for decision in differing if decision not in older))
+    if not kept:
         sets = [
             tuple(ranks[rank] for rank in sorted(ranks))
             for _, ranks in sorted(imported.members.items())
@@ -81,7 +81,7 @@ def merge(review: Review, imported: Imported) -> tuple[Review, int]:
         merged = replace(
             merged, finished=(imported.finished or merged.finished) and merged.first is not None
         )
-    return merged, len(differing) - len(later)
+    return merged, kept
 
 
 def _is_header(names: Sequence[str]) -> bool:
@@ -210,7 +210,8 @@ def _time(text: str) -> str:
         readings = set()
     if len(readings) != 1:
         raise InputError(
-            f"time_utc is {text[:40]!r}, which is ambiguous or no time. Write it as 2027-01-31T14:05:00Z."
+            f"time_utc is {text[:40]!r}, which is ambiguous or no time. "
+            "Write it as 2027-01-31T14:05:00Z."
         )
     moment = readings.pop()
     return now(moment if moment.tzinfo else moment.replace(tzinfo=UTC))

@@ -101,7 +101,7 @@ class Panel:
         bundle, corpora = self.bundle, self.corpora
         views: list[View] = [TitlesView(bundle, bundle.places)] if bundle.places else []
         if corpora:
-            views.append(NeighboursView(corpora))
+            views.append(NeighboursView(bundle, corpora))
         if corpora and bundle.model.graph:
             views.append(GraphView(corpora))
         return views

@@ -48,7 +48,7 @@ def _read_file(path: str | PathLike[str]) -> Iterator[Patent]:
         with ExitStack() as stack:
             raw = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
             peekable = io.BufferedReader(raw)  # type: ignore[type-var]
-            stream = gzip.open(peekable) if peekable.peek(2)[:2] == _GZIP else peekable
+            stream = gzip.GzipFile(fileobj=peekable) if peekable.peek(2)[:2] == _GZIP else peekable
             for position, patent in enumerate(
                 _read(io.TextIOWrapper(stream, "utf-8-sig"), name), 1
             ):

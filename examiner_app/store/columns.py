@@ -60,7 +60,8 @@ class Columns:
     def put_texts(self, name: str, texts: Iterable[str]) -> None:
         encoded = [text.encode("utf-8", "replace") for text in texts]
         offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
-        self.put(**{name: np.frombuffer(b"".join(encoded), np.uint8), f"{name}_offsets": offsets})
+        self.put(**{name: np.frombuffer(b"".join(encoded), np.uint8)})
+        self.put(**{f"{name}_offsets": offsets})
 
     def names(self, name: str) -> list[str]:
         """A list of single words, read whole: quicker than `texts` when all are needed."""
@@ -71,15 +72,13 @@ class Columns:
         (self.path / f"{name}.txt").write_bytes("\n".join(names).encode())
 
     def table(self, name: str) -> sparse.csr_array:
-        """A sparse table of ones."""
-        columns, starts = self.array(f"{name}_columns"), self.array(f"{name}_starts")
-        shape = len(starts) - 1, int(self.array(f"{name}_width")[0])
-        return sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), shape=shape)
+        parts = (self / name).arrays()
+        layout = parts["values"], parts["columns"], parts["starts"]
+        return sparse.csr_array(layout, shape=tuple(parts["shape"].tolist()))
 
     def put_table(self, name: str, table: sparse.csr_array) -> None:
-        parts = {
-            "columns": table.indices,
-            "starts": table.indptr,
-            "width": np.array(table.shape[1:]),
-        }
-        self.put(**{f"{name}_{part}": values.astype(np.int32) for part, values in parts.items()})
+        # With both in the type that SciPy would choose, it maps them instead of copying.
+        kind = np.int32 if table.nnz < 2**31 else np.int64
+        columns, starts = table.indices.astype(kind), table.indptr.astype(kind)
+        shape = np.array(table.shape)
+        (self / name).put(values=table.data, columns=columns, starts=starts, shape=shape)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from dataclasses import fields
+from typing import Any
 
 from sqlite_utils import Database
 
@@ -40,7 +41,10 @@ def key_of(db: Database, document: Document) -> int:
         "SELECT key FROM patents WHERE fingerprint = ?", [document.fingerprint]
     ).fetchone():
         return int(found[0])
-    insert = "INSERT INTO patents (id, fingerprint, source_file, position, title) VALUES (?, ?, ?, ?, '')"
+    insert = (
+        "INSERT INTO patents (id, fingerprint, source_file, position, title) VALUES (?, ?, ?, ?, "
+        "'')"
+    )
     return int(db.execute(insert, list(vars(document).values())).lastrowid or 0)
 
 
@@ -74,7 +78,10 @@ def read_document(db: Database, key: int) -> Document:
 
 
 def read_entry(db: Database, key: int) -> Entry | None:
-    select = f"SELECT id, title, status, {ORDERS['symbol']}, confidence, doubted FROM patents WHERE key = ?"
+    select = (
+        f"SELECT id, title, status, {ORDERS['symbol']}, confidence, "
+        "doubted FROM patents WHERE key = ?"
+    )
     found = db.execute(select, [key]).fetchone()
     return Entry(key, found[0], found[1], Status(found[2]), *found[3:]) if found else None
 
@@ -98,5 +105,5 @@ def column(rows: Iterable[tuple[int]]) -> list[int]:
     return [value for (value,) in rows]
 
 
-def _frozen(value: object) -> object:
+def _frozen(value: Any) -> Any:
     return tuple(map(_frozen, value)) if isinstance(value, list) else value

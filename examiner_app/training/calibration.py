@@ -1,4 +1,4 @@
-"""Fit the blend with the transformers, and every probability, on patents that nothing trained on."""
+"""Fit the blend with the transformers, and every probability, on unseen patents."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

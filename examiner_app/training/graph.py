@@ -5,6 +5,7 @@ information is positive. Layer one gathers a word's neighbours; layer two a pate
 """
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -40,7 +41,7 @@ class _Sage(torch.nn.Module):
 
     def forward(self, words: torch.Tensor, features: torch.Tensor) -> torch.Tensor:
         hidden = torch.cat([self.gather(features).relu(), features], dim=1)
-        return (self.send(hidden) + self.own[words]) * self.loudness[words].exp()
+        return torch.mul(self.send(hidden) + self.own[words], self.loudness[words].exp())
 
 
 def train_graph(
@@ -69,7 +70,7 @@ def train_graph(
     network.loudness.data = torch.from_numpy(np.log(loudness / loudness.mean() + 1e-3))
     network.to(device)
     shared = [*network.gather.parameters(), *network.send.parameters()]
-    per_word = {"params": [network.own, network.loudness], "lr": 1e-2}
+    per_word: dict[str, Any] = {"params": [network.own, network.loudness], "lr": 1e-2}
     optimiser = torch.optim.Adam([{"params": shared}, per_word], 2e-3)
     profiles, holders = _label_profiles(examples), examples.labels.T.tocsr()
     batches = shuffled_batches(len(examples), BATCH, settings.graph_epochs)

@@ -67,7 +67,8 @@ def train_model(
     examples = examples.without(checks)
     if len(examples) < MIN_PATENTS or not len(checks):
         raise InputError(
-            f"Training needs {MIN_PATENTS} patents with groups of this scheme, and more to calibrate on."
+            f"Training needs {MIN_PATENTS} patents with groups of this scheme, "
+            "and more to calibrate on."
         )
     stages = Path(work) if work else out.with_name(f"{out.name}.checkpoints")
     stages.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -85,7 +86,8 @@ def train_model(
     if not work:
         remove_stages(stages)
     return [
-        f"Model {name}: {len(examples):,} patents, {len(decided):,} of them decided here; calibrated on {len(checks):,}.",
+        f"Model {name}: {len(examples):,} patents, {len(decided):,} of them decided here; "
+        f"calibrated on {len(checks):,}.",
         symbols,
     ]
 

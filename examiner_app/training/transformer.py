@@ -1,6 +1,7 @@
 """Fine-tune the transformer, as bi-encoder and cross-encoder at once, against frozen labels."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -46,7 +47,7 @@ def train_transformer(
     # Dropout only pays once patents repeat.
     network.train(settings.transformer_patents > 2 * len(examples))
     heads = [p for name, p in network.named_parameters() if not name.startswith("backbone")]
-    backbone = {
+    backbone: dict[str, Any] = {
         "params": [p for p in network.backbone.parameters() if p.requires_grad],
         "lr": BACKBONE_RATE,
     }
@@ -60,7 +61,7 @@ def train_transformer(
         batch = examples[step.rows]
         leads = [patent.lead for patent in batch.patents]
         bags = text_bags(words.vocabulary, Words.of(leads))
-        # The words view has memorised these patents; with few of their tokens it errs as on new ones.
+        # The words view has memorised these patents; on few tokens it errs as on new ones.
         guesses = torch.from_numpy(words.encode(thin(bags, 0.7, step.rng))).to(device)
         scores = torch.addmm(rival_prior, guesses * COSINE_SCALE, rival_vectors.T)
         nearest = scores.topk(min(2 * NEAR_MISSES, len(rivals))).indices

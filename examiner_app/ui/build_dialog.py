@@ -15,7 +15,7 @@ from examiner_app.domain.errors import InputError
 from examiner_app.locations import BULK_PAGE
 from examiner_app.ui import jobs
 from examiner_app.ui.desk import Desk
-from examiner_app.ui.widgets import Form, label
+from examiner_app.ui.widgets import Form, label, named
 
 
 class FileChoice(QPushButton):
@@ -61,13 +61,14 @@ class BuildDialog(Form):
             FileChoice("Earlier title list", zips),
         )
         self.bar, self._inputs = (
-            QProgressBar(accessibleName="Progress", textVisible=False),
+            named(QProgressBar(textVisible=False), "Progress"),
             QWidget(),
         )
         fields = QFormLayout(self._inputs)
         fields.addRow(
             label(
-                "The official scheme brings real titles and definitions, and makes every group rankable.",
+                "The official scheme brings real titles and definitions, "
+                "and makes every group rankable.",
                 "muted",
                 wrap=True,
             )
@@ -78,7 +79,8 @@ class BuildDialog(Form):
         fields.addRow("D&efinitions (optional)", self.definitions)
         fields.addRow(
             label(
-                "Labelled patents bring the neighbour views and similar patents. They replace any imported before.",
+                "Labelled patents bring the neighbour views and similar patents. "
+                "They replace any imported before.",
                 "muted",
                 wrap=True,
             )

@@ -20,7 +20,10 @@ def report_crash(window: QWidget, trace: str) -> None:
         file.write(f"{now()}\n{trace}\n\n")
     # An error in drawing comes again with every frame, and must not bury the window in dialogs.
     if not window.findChild(QMessageBox, _NAME):
-        text = f"Something went wrong. Your decisions are saved, and you can go on.\n\nThe report in {log} holds none of your text."
+        text = (
+            "Something went wrong. Your decisions are saved, "
+            f"and you can go on.\n\nThe report in {log} holds none of your text."
+        )
         box = message(window, "Unexpected error", text, QMessageBox.Icon.Critical)
         box.setObjectName(_NAME)
         box.setDetailedText(trace)

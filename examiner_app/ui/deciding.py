@@ -75,7 +75,10 @@ class Deciding:
             return review.combine(groups)
 
         lines = "\n".join(", ".join(map(spaced, group)) for group in self._desk.review.combinations)
-        hint = "One set a line: an accepted base symbol, then the others in order, separated by commas."
+        hint = (
+            "One set a line: an accepted base symbol, then the others in order, "
+            "separated by commas."
+        )
         self._ask_for_text("Combination sets", hint, lines, change)
 
     def copy(self, form: str) -> str:
@@ -92,7 +95,7 @@ class Deciding:
     def _ask_for_symbol(
         self, title: str, verb: str, change: Callable[[Review, Decision], Review]
     ) -> None:
-        search, picked = SymbolSearch(self._desk), []
+        search, picked = SymbolSearch(self._desk), list[str]()
 
         def submit() -> bool:
             if not picked:

@@ -76,7 +76,7 @@ class Desk(QObject):
         """An empty page, or a sample, which joins the docket only if it is worked on."""
         self.save()
         patent = read_text(text) if text else None
-        self._show(patent, patent and self.workspace.key_of(patent))
+        self._show(patent, self.workspace.key_of(patent) if patent else None)
 
     def clear(self) -> None:
         self._show(None, None)

@@ -10,7 +10,7 @@ from examiner_app.domain.errors import InputError
 from examiner_app.ui import jobs
 from examiner_app.ui.desk import Desk
 from examiner_app.ui.docket_model import COLUMNS, DocketModel
-from examiner_app.ui.widgets import Pane, label
+from examiner_app.ui.widgets import Pane, label, named
 
 _SHOWS = {
     "all": "All",
@@ -36,7 +36,7 @@ class DocketPane(Pane):
             label(style="muted"),
         )
         self.words, self.shows = (
-            QLineEdit(placeholderText="Filter", accessibleName="Filter the docket"),
+            named(QLineEdit(placeholderText="Filter"), "Filter the docket"),
             QComboBox(),
         )
         self.shows.setAccessibleName("Which patents to list")

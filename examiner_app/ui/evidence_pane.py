@@ -16,6 +16,13 @@ from examiner_app.ui.widgets import Pane
 
 _QUOTED_CHARACTERS = 220
 _SYMBOLS_LISTED = 8
+_STYLE = """
+a {{ color: {accent}; text-decoration: none }}
+p {{ margin: 2px 0 }}
+h4 {{ color: {muted}; margin: 9px 0 1px; font-size: small }}
+.muted {{ color: {muted} }}
+.warning {{ color: {warning} }}
+"""
 
 
 class EvidencePane(Pane):
@@ -37,10 +44,7 @@ class EvidencePane(Pane):
     def fill(self) -> None:
         desk, bar, palette = self._desk, self.page.verticalScrollBar(), colours()
         scrolled, self._passages = bar.value() if desk.symbol == self._shown else 0, []
-        self.page.document().setDefaultStyleSheet(
-            f"a {{ color: {palette.accent}; text-decoration: none }} p {{ margin: 2px 0 }} .muted {{ color: {palette.muted} }}"
-            f"h4 {{ color: {palette.muted}; margin: 9px 0 1px; font-size: small }} .warning {{ color: {palette.warning} }}"
-        )
+        self.page.document().setDefaultStyleSheet(_STYLE.format(**vars(palette)))
         if desk.symbol:
             self.page.setHtml("".join(self._about(desk.symbol)))
         else:
@@ -51,7 +55,8 @@ class EvidencePane(Pane):
     def _about(self, symbol: str) -> Iterator[str]:
         desk, scheme, label = self._desk, self._desk.scheme, self._desk.suggestion(symbol)
         node = scheme.nodes.get(symbol)
-        yield f"<p><b>{escape(spaced(symbol))}</b>&nbsp; {'' if node is None else escape(scheme.titles[node])}</p>"
+        title = "" if node is None else scheme.titles[node]
+        yield f"<p><b>{escape(spaced(symbol))}</b>&nbsp; {escape(title)}</p>"
         if node is None:
             yield "<p class=muted>This symbol is not in the scheme in use.</p>"
             return
@@ -66,22 +71,16 @@ class EvidencePane(Pane):
             yield f"<h4>Your reason</h4><p>{replaced}{escape(decision.reason)}</p>"
         yield "<h4>Title path</h4>"
         for place in (*scheme.ancestors(node), node):
-            references = (
-                f" <span class=muted>({self._linked(scheme.references[place])})</span>"
-                if scheme.references[place]
-                else ""
-            )
-            yield f"<p>{self._link(scheme.symbols[place])}&nbsp; {escape(scheme.titles[place])}{references}</p>"
+            cited, title = scheme.references[place], escape(scheme.titles[place])
+            references = f" <span class=muted>({self._linked(cited)})</span>" if cited else ""
+            yield f"<p>{self._link(scheme.symbols[place])}&nbsp; {title}{references}</p>"
         if evidence := desk.evidence:
             for heading, text in (
                 ("Definition", evidence.covers),
                 ("Does not cover", evidence.excludes),
             ):
-                yield (
-                    f"<h4>{heading}</h4><p>{'</p><p>'.join(map(self._linked, text.splitlines()))}</p>"
-                    if text
-                    else ""
-                )
+                yield f"<h4>{heading}</h4>" if text else ""
+                yield from (f"<p>{self._linked(line)}</p>" for line in text.splitlines())
             yield from self._patents("Similar patents with this symbol", evidence.precedents)
         yield from self._patents("Most similar patents", desk.ranking.similar[:5])
 
@@ -93,10 +92,12 @@ class EvidencePane(Pane):
         )
         yield f"<p class=muted>{' · '.join(scores)}</p>"
         if label.yields_to:
-            yield f"<p class=warning>⚠ Yields precedence to {', '.join(map(self._link, label.yields_to))}, also suggested.</p>"
+            winners = ", ".join(map(self._link, label.yields_to))
+            yield f"<p class=warning>⚠ Yields precedence to {winners}, also suggested.</p>"
         if passage := label.passage:
             quote = " ".join(passage.text[: 2 * _QUOTED_CHARACTERS].split())[:_QUOTED_CHARACTERS]
-            yield f"<h4>Best support</h4><p>{self._passage(passage)}: <span class=muted>{escape(quote)}…</span></p>"
+            yield "<h4>Best support</h4>"
+            yield f"<p>{self._passage(passage)}: <span class=muted>{escape(quote)}…</span></p>"
         if read := self._desk.ranking.read_closely:
             yield f"<p class=muted>The transformers read: {', '.join(map(self._passage, read))}</p>"
 
@@ -107,8 +108,9 @@ class EvidencePane(Pane):
             rest = (
                 f" and {more} more" if (more := len(patent.symbols) - _SYMBOLS_LISTED) > 0 else ""
             )
-            facts = f"{escape(patent.id)}{', decided here' * patent.decided_here}, similarity {patent.similarity:.2f}"
-            yield f"<p>{escape(patent.title)} <span class=muted>({facts})</span><br><small>{symbols}{rest}</small></p>"
+            name = f"{escape(patent.id)}{', decided here' * patent.decided_here}"
+            facts = f"<span class=muted>({name}, similarity {patent.similarity:.2f})</span>"
+            yield f"<p>{escape(patent.title)} {facts}<br><small>{symbols}{rest}</small></p>"
 
     def _linked(self, text: str) -> str:
         return CITED.sub(lambda found: self._link(found[0]), escape(text, quote=False))

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 
 from examiner_app.domain.decision import Verdict
 from examiner_app.export.decisions import Selection
-from examiner_app.ui.widgets import Form, label
+from examiner_app.ui.widgets import Form, label, named
 
 CSV_FILES = "CSV files (*.csv);;All files (*)"
 _PERIODS = {"Any time": None, "Today (UTC)": 0, "The last 7 days": 6, "The last 30 days": 29}
@@ -29,8 +29,8 @@ class ExportDialog(Form):
         super().__init__(parent, "Export decisions", "Export…", self._export)
         self._selected, self.patents, self.period = (
             selected,
-            QComboBox(accessibleName="Patents"),
-            QComboBox(accessibleName="Period"),
+            named(QComboBox(), "Patents"),
+            named(QComboBox(), "Period"),
         )
         self.patents.addItems(
             [
@@ -40,7 +40,7 @@ class ExportDialog(Form):
             ]
         )
         self.period.addItems(list(_PERIODS))
-        self.reviewer = QLineEdit(placeholderText="Anyone", accessibleName="Reviewer")
+        self.reviewer = named(QLineEdit(placeholderText="Anyone"), "Reviewer")
         self.verdicts, boxes, fields = (
             {verdict: QCheckBox(verdict.value) for verdict in Verdict},
             QHBoxLayout(),

@@ -89,7 +89,10 @@ class Filing(QObject):
             self._run(jobs.delete, keys, done=lambda _: self._finish("Deleted."))
 
         what = f"these {len(keys):,} patents" if len(keys) > 1 else "this patent"
-        question = f"Delete {what}? The text and every decision on it are erased, and cannot be brought back."
+        question = (
+            f"Delete {what}? The text and every decision on it are erased, "
+            "and cannot be brought back."
+        )
         box = message(self._window, "Delete", question, QMessageBox.Icon.Question)
         box.setStandardButtons(QMessageBox.StandardButton.Cancel)
         box.addButton("&Delete", QMessageBox.ButtonRole.DestructiveRole).clicked.connect(confirmed)

@@ -126,13 +126,8 @@ class LabelPane(Pane):
         self.summary.setVisible(bool(remarks))
         state = "Finished" if review.finished else "Yours" if review.allocation else "Proposed"
         allocation = review.allocation or desk.ranking.allocation
-        lines = (
-            [
-                f"{state}:  {',  '.join(f'{spaced(s)} ({role.value[0].upper()})' for s, role in allocation.items())}"
-            ]
-            if allocation
-            else []
-        )
+        listed = (f"{spaced(s)} ({role.value[0].upper()})" for s, role in allocation.items())
+        lines = [f"{state}:  {',  '.join(listed)}"] if allocation else []
         lines += [
             f"Set {number}:  {' + '.join(map(spaced, group))}"
             for number, group in enumerate(review.combinations, 1)

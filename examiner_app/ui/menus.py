@@ -1,6 +1,6 @@
 """Every command, with its place in the menus and its keys."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -19,14 +19,14 @@ if TYPE_CHECKING:
 
 Command = tuple[str, str, Callable[[], object]]
 """Its text, its keys separated by spaces, and what it does. It may return a sentence to show."""
-Entry = Command | tuple[str, list[Command]] | None
+Entry = Command | tuple[str, Sequence[Command]] | None
 
 
 def add_menus(window: "Window") -> dict[str, QAction]:
     """Return the actions by their plain text. Letter keys work wherever no text is being typed."""
     actions = {}
 
-    def fill(menu: QMenu, entries: list[Entry] | list[Command]) -> None:
+    def fill(menu: QMenu, entries: Sequence[Entry]) -> None:
         for entry in entries:
             if entry is None:
                 menu.addSeparator()

@@ -143,7 +143,8 @@ class PatentPane(Pane):
         self.highlights.show(explanations)
         shades = (("for", colours().support), ("against", colours().against))
         key = " ".join(
-            f'<span style="background: {tint(colour, 0.4).name(QColor.NameFormat.HexArgb)}; color: {colours().text}">&nbsp;{word}&nbsp;</span>'
+            f'<span style="background: {tint(colour, 0.4).name(QColor.NameFormat.HexArgb)}; '
+            f'color: {colours().text}">&nbsp;{word}&nbsp;</span>'
             for word, colour in shades
         )
         lines = [
@@ -158,7 +159,8 @@ class PatentPane(Pane):
 
 
 def sections_of(patent: Patent) -> str:
-    claims = f"{len(patent.claims)} claim{'s' * (len(patent.claims) > 1)} ({sum(map(is_independent, patent.claims))} independent)"
+    count, independent = len(patent.claims), sum(map(is_independent, patent.claims))
+    claims = f"{count} claim{'s' * (count > 1)} ({independent} independent)"
     parts = {
         "title": patent.title,
         "abstract": patent.abstract,

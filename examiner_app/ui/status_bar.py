@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QProgressBar, QPushButton, QStatusBar
 
 from examiner_app.ui.jobs import Loaded
-from examiner_app.ui.widgets import label
+from examiner_app.ui.widgets import label, named
 
 _MESSAGE_MS = 8000
 
@@ -13,7 +13,7 @@ class StatusBar(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self.bundle, self._bar = (
             label("Loading the model…"),
-            QProgressBar(accessibleName="Progress", textVisible=False),
+            named(QProgressBar(textVisible=False), "Progress"),
         )
         self.stop, self.get_scheme = QPushButton("Stop"), QPushButton("Get the official scheme…")
         self.bundle.setMinimumWidth(0)

@@ -59,10 +59,12 @@ QLabel#muted, QStatusBar, QStatusBar QLabel {{ color: {muted} }}
 QLabel#notice {{ background: {window}; border-radius: 4px; padding: 6px 8px }}
 QSplitter::handle {{ background: {window} }}
 QStatusBar::item {{ border: none }}
-QHeaderView::section {{ background: {base}; color: {muted}; border: none; border-bottom: 1px solid {line}; padding: 3px 4px }}
+QHeaderView::section {{ background: {base}; color: {muted}; border: none;
+    border-bottom: 1px solid {line}; padding: 3px 4px }}
 QLineEdit {{ border: 1px solid {line}; border-radius: 4px; padding: 3px 6px; background: {base} }}
 QLineEdit:focus {{ border-color: {accent} }}
-QPushButton {{ border: 1px solid {line}; border-radius: 4px; padding: 4px 10px; background: {window} }}
+QPushButton {{ border: 1px solid {line}; border-radius: 4px; padding: 4px 10px;
+    background: {window} }}
 QPushButton:hover, QPushButton:focus {{ border-color: {accent} }}
 QPushButton:disabled {{ color: {muted} }}
 QPushButton#primary:enabled {{ background: {accent}; color: {base}; border-color: {accent} }}
@@ -70,7 +72,8 @@ QPushButton::menu-indicator {{ width: 0 }}
 QScrollBar {{ background: transparent }}
 QScrollBar:vertical {{ width: 10px }}
 QScrollBar:horizontal {{ height: 10px }}
-QScrollBar::handle {{ background: {line}; border-radius: 3px; margin: 2px; min-height: 28px; min-width: 6px }}
+QScrollBar::handle {{ background: {line}; border-radius: 3px; margin: 2px;
+    min-height: 28px; min-width: 6px }}
 QScrollBar::handle:hover {{ background: {muted} }}
 QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0 }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: none }}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from html import escape
+from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
@@ -19,6 +20,8 @@ from PySide6.QtWidgets import (
 
 from examiner_app.domain.errors import ExaminerError
 
+Control = TypeVar("Control", bound=QWidget)
+
 
 def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
     """Always plain: Qt would take a patent's `<b>` for markup."""
@@ -28,6 +31,12 @@ def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
     made.setWordWrap(wrap)
     made.setMinimumWidth(1)
     return made
+
+
+def named(widget: Control, name: str) -> Control:
+    """For screen readers."""
+    widget.setAccessibleName(name)
+    return widget
 
 
 def tooltip(*lines: str) -> str:

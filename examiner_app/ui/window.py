@@ -35,7 +35,7 @@ from examiner_app.ui.sections_dialog import SectionsDialog
 from examiner_app.ui.status_bar import StatusBar
 from examiner_app.ui.theme import apply_theme
 from examiner_app.ui.tree_pane import TreePane
-from examiner_app.ui.widgets import Form, button_for, message
+from examiner_app.ui.widgets import Form, button_for, message, named
 from examiner_app.ui.worker import WorkerProcess
 from examiner_app.workspace import Workspace
 
@@ -103,7 +103,7 @@ class Window(QMainWindow):
         )
 
     def ask_for_reviewer(self) -> None:
-        name = QLineEdit(self.desk.workspace.reviewer, accessibleName="Reviewer's name")
+        name = named(QLineEdit(self.desk.workspace.reviewer), "Reviewer's name")
         form = Form(
             self,
             "Name to record with your decisions",
@@ -129,7 +129,10 @@ class Window(QMainWindow):
 
     def show_about(self) -> None:
         model = f", model {self.desk.loaded.model}" if self.desk.loaded else ""
-        about = f"Examiner {version('examiner')}{model}\n\nThe CPC is published by the EPO and the USPTO."
+        about = (
+            f"Examiner {version('examiner')}{model}\n\nThe CPC is published by the EPO and the "
+            "USPTO."
+        )
         message(self, "About Examiner", about, QMessageBox.Icon.NoIcon)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -206,7 +209,7 @@ class Window(QMainWindow):
         self.setStatusBar(self.status)
         self.setWindowTitle("Examiner")
         self.setAcceptDrops(True)
-        samples = QPushButton("Samples", accessibleName="Sample drafts")
+        samples = named(QPushButton("Samples"), "Sample drafts")
         samples.setMenu(self.findChildren(QMenu, "Samples")[0])
         for button in (samples, button_for(self.commands["Open"], "Open…")):
             self.patent.header.addWidget(button)

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from examiner_app.bundle.bundle import Bundle
 from examiner_app.bundle.places import CONTEXT, Places
-from examiner_app.domain.arrays import Floats, Ints, best, unit
+from examiner_app.domain.arrays import Flags, Floats, Ints, best, sums_by, unit
 from examiner_app.domain.ranking import TITLES
 from examiner_app.domain.scheme import MAIN_GROUP
 from examiner_app.encoders.lexicon import Words
@@ -105,10 +105,10 @@ class _Wording:
         order = np.argsort(tokens.indices)
         return look_up(tokens.indices[order], tokens.data[order], self.tokens)
 
-    def total(self, values: Floats) -> Floats:
+    def total(self, values: Floats | Flags) -> Floats:
         return self._sum(self.rarity * values)
 
-    def share(self, values: Floats) -> Floats:
+    def share(self, values: Floats | Flags) -> Floats:
         return self.total(values) / np.maximum(self.sizes, 1e-6)
 
     def pairs(self, values: Floats) -> Floats:
@@ -120,4 +120,4 @@ class _Wording:
         return most
 
     def _sum(self, values: Floats) -> Floats:
-        return np.bincount(self._rows, values[self._slots], self._count)
+        return sums_by(self._rows, values[self._slots], self._count)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from examiner_app.bundle.corpus import Corpus
-from examiner_app.domain.arrays import Floats, Ints, best
+from examiner_app.domain.arrays import Floats, Ints, best, sums_by
 from examiner_app.encoders.reading import Reading
 from examiner_app.views.opinion import Details, Neighbour, Opinion, look_up
 
@@ -46,9 +46,7 @@ def vote(
     nodes, slots = np.unique(ballots.indices, return_inverse=True)
 
     def tally(weights: Floats, abstaining: float = 1e-12) -> Floats:
-        return np.bincount(slots, np.repeat(weights * seated, sizes)) / (
-            weights @ seated + abstaining
-        )
+        return sums_by(slots, np.repeat(weights * seated, sizes)) / (weights @ seated + abstaining)
 
     def nearest(values: Floats) -> Floats:
         most = np.zeros(len(nodes))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from examiner_app.bundle.bundle import Bundle
-from examiner_app.domain.arrays import Floats, Ints
+from examiner_app.domain.arrays import Floats, Ints, softmax, unit
 from examiner_app.domain.ranking import WORDS
 from examiner_app.encoders.reading import Reading
 from examiner_app.views.opinion import Details, Opinion
@@ -32,10 +32,15 @@ def vector_opinions(bundle: Bundle, vectors: Floats) -> list[Opinion]:
 
     def opinion(vector: Floats, favourites: Ints, scores: Floats) -> Opinion:
         def details(nodes: Ints) -> Details:
-            own, above = index.vectors[np.stack([nodes, parents[nodes]])] @ vector
+            labels = index.vectors[np.stack([nodes, parents[nodes]])]
+            own, above = labels @ vector
+            likeness = unit(labels[0]) @ unit(labels[0]).T - np.eye(len(nodes), dtype=np.float32)
+            shares = softmax(index.score(vector, nodes))
             return {
                 "match": own,
                 "match_over_parent": own - above,
+                "like_rivals": likeness @ shares,
+                "twin_of_rivals": np.log(np.exp(10 * (likeness - 1)) @ shares),
                 "best_score": np.full(len(nodes), scores[0]),
             }
 

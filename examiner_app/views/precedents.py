@@ -1,0 +1,53 @@
+"""Look from the label's side: how like this patent are the patents that were given it?
+
+Voting hears only the nearest patents overall, among which a rare label's few seldom are.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from examiner_app.bundle.corpus import Corpus, telling_tokens
+from examiner_app.domain.arrays import Floats, Ints, sums_by
+from examiner_app.encoders.reading import Reading
+from examiner_app.views.opinion import Details
+
+MAX_HOLDERS = 64
+"""For each label, so that the cost does not grow with the corpus."""
+_SHARPNESS = 25.0
+
+
+def weigh_precedents(
+    reading: Reading, corpora: Sequence[Corpus], nodes: Ints, shares: Floats
+) -> Details:
+    """`shares` is a first belief in the nodes: a label gains from having gone with likely ones."""
+    wording = telling_tokens(reading.model.words.vocabulary, reading.tokens).toarray()[0]
+    wording = wording.astype(np.float32) / 255**2
+    belief = np.bincount(nodes, shares, corpora[0].labels.shape[1]).astype(np.float32)
+    found = []
+    for corpus in corpora:
+        owners, rows = corpus.latest_holders(nodes, MAX_HOLDERS)
+        others = corpus.others(rows, reading.patent)
+        owners, rows = owners[others], rows[others]
+        labels = corpus.labels[rows]
+        company = labels @ belief - shares[owners]
+        overlap = corpus.wordings[rows] @ wording
+        found.append((owners, corpus.trust[rows], overlap, company, np.diff(labels.indptr)))
+    owners, trust, overlap, company, sizes = map(np.concatenate, zip(*found, strict=True))
+    holders = np.bincount(owners, trust, len(nodes))
+
+    def mean(values: Floats) -> Floats:
+        return sums_by(owners, trust * values, len(nodes)) / (holders + 0.2)
+
+    most = np.zeros(len(nodes), overlap.dtype)
+    np.maximum.at(most, owners, overlap)
+    return {
+        "holders": holders,
+        "mean_overlap": mean(overlap),
+        "most_overlap": most,
+        "soft_overlap": np.log1p(mean(np.expm1(_SHARPNESS * overlap.clip(max=0.5)))),
+        "company": mean(company),
+        "close_company": mean(company / np.sqrt(sizes)),
+        "overlap_in_company": mean(company * overlap),
+        "holders_labels": mean(np.log(sizes)),
+    }

@@ -1,0 +1,109 @@
+import io
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+import toy
+from hypothesis import settings
+from PySide6.QtWidgets import QMessageBox
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+from examiner_app import Classifier, Workspace
+from examiner_app.cli.main import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=80, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("EXAMINER_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    path = Path(__file__).resolve().parents[2] / "shared"
+    if not (path / "corpus").is_dir():
+        pytest.skip("the real data in ../shared is not here")
+    return path
+
+
+@pytest.fixture(scope="session")
+def sources(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sources")
+    return {
+        "scheme": toy.write_scheme(folder / "titles.zip"),
+        "definitions": toy.write_definitions(folder / "definitions.zip"),
+        "corpus": [toy.write_lines(folder / "corpus.jsonl", toy.patents(210))],
+    }
+
+
+@pytest.fixture(scope="session")
+def bundle(tmp_path_factory, sources):
+    """The shipped weights over the toy scheme and corpus."""
+    path = tmp_path_factory.mktemp("built") / "bundle"
+    Classifier.build(path, **sources)
+    return path
+
+
+@pytest.fixture(scope="session")
+def classifier(bundle):
+    return Classifier.open(bundle)
+
+
+@pytest.fixture(scope="session")
+def starter():
+    return Classifier.starter()
+
+
+@pytest.fixture
+def workspace():
+    with Workspace() as opened:
+        yield opened
+
+
+@dataclass
+class Outcome:
+    out: str
+    err: str
+    failed: bool
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    def run(*arguments, stdin=b""):
+        monkeypatch.setattr(sys, "argv", ["examiner", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(stdin))))
+        with pytest.raises(SystemExit) as exit_:
+            main()
+        out, err = capsys.readouterr()
+        code = exit_.value.code
+        return Outcome(out, err + (code if isinstance(code, str) else ""), bool(code))
+
+    return run
+
+
+@pytest.fixture
+def launch(qtbot, bundle):
+    """Opens windows, on the toy bundle unless told otherwise, and closes them afterwards."""
+    from driver import Driver
+
+    drivers = []
+
+    def open_one(*files, bundle=bundle):
+        drivers.append(Driver(qtbot, files, bundle))
+        return drivers[-1]
+
+    yield open_one
+    for driver in drivers:
+        crash = driver.window.findChild(QMessageBox, "crash")
+        trace = crash and crash.detailedText()
+        driver.window.close()
+        driver.window.deleteLater()
+        assert not trace, trace
+        assert not driver.desk.background.worker.process.is_alive()

@@ -1,0 +1,206 @@
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import pytest
+import torch
+import toy
+
+from examiner_app import Classifier, ExaminerError, Patent, Request, read_patents
+from examiner_app.domain.queries import QUERIES
+from examiner_app.domain.ranking import VIEWS, Role
+from examiner_app.domain.symbol import is_additional_only
+from examiner_app.indexes.vectors import VectorIndex
+from examiner_app.store.quantised import Quantised
+
+
+def symbols(ranking):
+    return [label.symbol for label in ranking.labels]
+
+
+def test_the_shipped_weights_rank_with_nothing_imported(starter):
+    ranking = starter.rank(toy.SIGNATURE)
+    assert "H04L9/3247" in symbols(ranking)[:3]
+    assert ranking.labels[0].title.startswith("[typical words:")
+    assert set(ranking.labels[0].views) == {"words", "bi-encoder", "cross-encoder"}
+
+
+def test_every_view_scores_with_scheme_and_corpus(classifier):
+    ranking = classifier.rank(toy.BATTERY)
+    confidences = [label.confidence for label in ranking.labels]
+    assert set(symbols(ranking)[:3]) == {"H01M10/613", "H01M10/625", "Y02E60/10"}
+    assert set(ranking.labels[0].views) == set(VIEWS)
+    assert confidences == sorted(confidences, reverse=True)
+    assert 0 < confidences[-1] < 0.1 < confidences[0] < 1
+    assert "H01M10/613" in ranking.similar[0].symbols
+    assert [p.name for p in ranking.read_closely][:2] == ["title and abstract", "claim 1"]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("", "Nothing to classify"),
+        ("hello", "Nothing to classify"),
+        ("Hello, how are you today? Thanks for your help!", "Nothing to classify"),
+        ("1234 5678 90.12", "Nothing to classify"),
+        ("H04L 9/32, H04L 9/08", "Nothing to classify"),
+        (
+            "Eine Vorrichtung zum Kühlen einer Batterie mit einer Platte und einer Pumpe.",
+            "language",
+        ),
+        ("Un dispositif pour le refroidissement d'une batterie avec une plaque.", "language"),
+        ("一种电池冷却装置，包括冷却板和泵。", "language"),
+        ("Устройство для охлаждения аккумулятора содержит пластину и насос.", "language"),
+    ],
+)
+def test_text_with_nothing_to_classify_gets_a_statement(starter, text, said):
+    ranking = starter.rank(text)
+    assert not ranking.labels
+    assert said in ranking.statement
+
+
+def test_the_end_of_a_long_text_counts(starter):
+    padding = (
+        "The apparatus may be varied in many ways within the scope of the invention.\n\n" * 400
+    )
+    ending = "A wind turbine rotor blade has a spar cap, a shear web and a root joined to the hub."
+    ranking = starter.rank(Patent(description=padding + f"{ending}\n\n" * 200), deep=False)
+    assert ranking.labels[0].symbol[:4] in ("F03D", "Y02E")
+
+
+def test_printed_symbols_do_not_reach_the_model(classifier):
+    printed = toy.SIGNATURE.replace("certificate.", "certificate. A61M 15/00")
+    assert classifier.rank(printed, deep=False).groups == pytest.approx(
+        classifier.rank(toy.SIGNATURE, deep=False).groups
+    )
+
+
+def test_a_label_names_the_claim_that_supports_it(classifier):
+    text = toy.BATTERY + "3. A method of verifying a digital signature with a public key and hash."
+    ranking = classifier.rank(text, top=30)
+    assert ranking.find("H04L9/3247")[1].passage.name == "claim 3"
+
+
+def test_allocations_obey_the_rules(starter):
+    for record in toy.patents(14):
+        allocation = starter.rank(record["abstract"], deep=False).allocation
+        assert list(allocation.values()).count(Role.FIRST) == 1
+        assert all(
+            role is Role.ADDITIONAL for s, role in allocation.items() if is_additional_only(s)
+        )
+
+
+def test_no_place_is_less_likely_than_one_beneath_it(starter):
+    places, scheme = starter.rank(toy.BATTERY).places, starter.scheme
+    for symbol, likely in places.items():
+        above = scheme.ancestors(scheme.nodes[symbol])
+        assert all(places[scheme.symbols[node]] >= likely for node in above)
+
+
+def test_where_no_group_is_sure_a_wider_place_is_named(starter):
+    ranking = starter.rank("A method of making a semiconductor device on a substrate.")
+    assert ranking.labels[0].confidence < 0.7
+    assert "H01L".startswith(ranking.sure_place.symbol[:4])
+    assert ranking.sure_place.confidence >= 0.8
+
+
+@pytest.mark.parametrize("fast", [False, True])
+def test_level_and_scope(starter, fast):
+    assert symbols(starter.rank(toy.BATTERY, level="subclass", fast=fast))[0] in ("H01M", "Y02E")
+    mains = symbols(starter.rank(toy.BATTERY, level="main-group", fast=fast))
+    assert {symbol[-3:] for symbol in mains} == {"/00"}
+    inside = symbols(starter.rank(toy.BATTERY, within="f28", fast=fast))
+    assert [symbol[:3] for symbol in inside] == ["F28"] * 10
+    assert "H01M" not in {s[:4] for s in symbols(starter.rank(toy.BATTERY, without=["H01M"]))}
+    assert len(starter.rank(toy.BATTERY, top=400, fast=fast).labels) == 400
+    with pytest.raises(ExaminerError, match="not in the scheme"):
+        starter.rank(toy.BATTERY, within="H99Z")
+
+
+def test_a_batch_ranks_as_single_patents_do(classifier, sources):
+    patents = [*islice(read_patents(*sources["corpus"]), 5), Patent(title="hello")]
+    for patent, ranking in classifier.rank_many(patents, Request(deep=False)):
+        assert ranking.groups == pytest.approx(classifier.rank(patent, deep=False).groups, abs=1e-4)
+
+
+def test_a_patent_is_never_its_own_evidence(classifier, sources):
+    patent = next(read_patents(*sources["corpus"]))
+    for same in (patent, replace(patent, id=""), replace(patent, title="Reworded")):
+        cited = [
+            *classifier.rank(same).similar,
+            *classifier.evidence(same, patent.first).precedents,
+        ]
+        assert cited
+        assert patent.id not in {similar.id for similar in cited}
+
+
+def test_a_place_that_yields_precedence_says_so(classifier):
+    ranking = classifier.rank("An inhaler has a pressurised canister and a dose counter.")
+    assert ranking.find("A61M15/0068")[1].yields_to == ("A61M15/009",)
+    assert ranking.find("A61M15/009")[1].yields_to == ()
+
+
+def test_evidence_holds_definition_and_siblings(classifier):
+    evidence = classifier.evidence(toy.BATTERY, "h01m 10/613")
+    assert evidence.covers.startswith("Taking heat out")
+    assert set(evidence.siblings) == {"H01M10/613", "H01M10/625"}
+
+
+@pytest.mark.parametrize("typed", ["h04l 9/3247", "H04L0009324700", "H04L9/324", "digital signat"])
+def test_search_by_any_spelling_or_by_words(classifier, typed):
+    assert classifier.search(typed)[0] == "H04L9/3247"
+
+
+def test_query_syntax_is_only_text(classifier):
+    assert classifier.search('title:"inhalers" AND (*')[0] == "A61M15/00"
+
+
+def test_queries_for_search_sites(classifier):
+    assert [form(["H04L9/32"], classifier.scheme) for form in QUERIES.values()] == [
+        "H04L 9/32",
+        "cpc=H04L9/32/low",
+        "H04L9/32.cpc. OR H04L9/3247.cpc.",
+    ]
+
+
+@pytest.mark.parametrize("view", ["words", "cross-encoder"])
+def test_explanations_are_whole_words_of_the_original(classifier, view):
+    text = toy.SIGNATURE.replace("A sender", "𝛼 naïve ﬁrst sender").replace("\n", "\r\n")
+    explanation = classifier.explain(text, "H04L9/3247", view)
+    words = explanation.words(text)
+    assert all(word.text.isalnum() and not text[word.end].isalnum() for word in words)
+    assert {"signature", "signing", "signs"} & set(list(explanation.totals(text))[:3])
+    assert abs(explanation.error) < 0.25 * np.abs(explanation.weights).sum()
+
+
+def test_out_of_gpu_memory_carries_on_with_the_cpu(bundle, monkeypatch):
+    classifier = Classifier.open(bundle)
+    expected, reader = classifier.rank(toy.BATTERY), classifier.panel.close_reader()
+    move = reader.network.to
+
+    def full_gpu(device):
+        if device != "cpu":
+            raise torch.OutOfMemoryError("CUDA out of memory.")
+        return move(device)
+
+    monkeypatch.setattr(reader.network, "to", full_gpu)
+    reader.device = "cuda"
+    ranking = classifier.rank(toy.BATTERY)
+    assert ranking.groups == pytest.approx(expected.groups, abs=0.02)
+    assert "The GPU ran out of memory" in " ".join(ranking.notes)
+
+
+def test_the_graph_index_finds_the_exact_best_with_their_bias(tmp_path):
+    rng = np.random.default_rng(0)
+    vectors, bias = rng.normal(size=(2000, 24)).astype("f"), 3 * rng.random(2000, "f")
+    index, queries = VectorIndex(Quantised.of(vectors, 8), bias), vectors[:20]
+    index.build_graph(tmp_path / "graph")
+    index.load_graph(tmp_path / "graph", 200)
+    exact = np.argsort(-(queries @ index.vectors[:].T + bias))[:, :10]
+    assert (index.search_exactly(queries, 10)[0] == exact).all()
+    assert (index.search(queries, 10)[0] == exact).mean() > 0.95
+
+
+def test_accuracy_on_real_patents(starter, shared):
+    patents = list(islice(read_patents(shared / "corpus/dev.jsonl.gz"), 500))
+    assert starter.evaluate(patents, fast=True).overall["NDCG@10"] > 0.26
