@@ -18,6 +18,8 @@ from examiner_app.evaluation.measure import Evaluation, labelled, measure
 from examiner_app.locations import default_bundle, shipped
 from examiner_app.ranking.engine import Engine
 from examiner_app.ranking.evidence import gather_evidence
+from examiner_app.readers.files import Pasted, read_patents
+from examiner_app.readers.formats import is_structured
 from examiner_app.readers.plain_text import read_text
 from examiner_app.store.folder import MANIFEST
 
@@ -112,4 +114,6 @@ class Classifier(Engine):
 
 
 def _as_patent(patent: Patent | str) -> Patent:
-    return read_text(patent) if isinstance(patent, str) else patent
+    if isinstance(patent, Patent):
+        return patent
+    return next(read_patents(Pasted(patent))) if is_structured(patent) else read_text(patent)

@@ -20,7 +20,7 @@ from examiner_app.domain.scheme import Scheme
 from examiner_app.encoders.model import Model
 from examiner_app.locations import default_bundle, shipped
 from examiner_app.readers.definitions import Definition, read_definitions
-from examiner_app.readers.files import read_patents
+from examiner_app.readers.files import noting_bad_documents, read_patents, summarise_faults
 from examiner_app.readers.json_lines import json_line
 from examiner_app.readers.title_list import read_title_list
 from examiner_app.store.columns import Columns
@@ -57,7 +57,7 @@ def build_bundle(
     Without `out`, the user's default bundle is updated: it keeps the parts that are not given.
     """
     weights = Model.open(Path(model or shipped("models")))
-    path = Path(out or default_bundle())
+    path, faults = Path(out or default_bundle()), list[str]()
     with write_sealed(path, "bundle") as draft, tempfile.TemporaryDirectory() as downloads:
         contents, report = Contents(starter_scheme(weights.labels)), []
         if out is None and (path / MANIFEST).exists():
@@ -84,9 +84,9 @@ def build_bundle(
         if older_scheme:
             contents.older = read_title_list(Path(older_scheme), progress)
         if corpus:
-            contents.patents = read_patents(*corpus)
+            contents.patents = read_patents(*corpus, on_fault=noting_bad_documents(faults))
         draft.facts.update(write_contents(Columns(draft.content), weights, contents, progress))
-        report += draft.facts["report"]
+        report += [*draft.facts["report"], *summarise_faults(faults)]
         progress("Sealing the bundle", 0, 0)
     return report
 

@@ -10,7 +10,7 @@ import click
 from examiner_app.cli.bundles import build, evaluate, train
 from examiner_app.cli.decisions import decisions
 from examiner_app.cli.options import bundle_option
-from examiner_app.cli.patents import classify, explain
+from examiner_app.cli.patents import classify, explain, read
 from examiner_app.domain.errors import ExaminerError
 
 
@@ -41,7 +41,7 @@ def window(files: tuple[Path, ...], bundle: Path | None) -> None:
     sys.exit(launch(files, bundle))
 
 
-for command in (classify, explain, build, train, evaluate, decisions):
+for command in (classify, explain, read, build, train, evaluate, decisions):
     examiner.add_command(command)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from examiner_app.cli.options import bundle_option, fast_option, format_option
-from examiner_app.cli.terminal import print_table, printable
+from examiner_app.cli.terminal import patents_in, print_table, printable
 from examiner_app.locations import default_workspace
 
 _WORDS_LISTED = 15
@@ -47,7 +47,6 @@ def classify(
     from examiner_app.cli.rankings import WRITERS
     from examiner_app.domain.ranking import Request
     from examiner_app.domain.scheme import Level
-    from examiner_app.readers.files import read_patents
 
     classifier, request = Classifier.open(bundle), Request(top, Level(level), within, without, fast)
     if not (fast or no_decisions) and default_workspace().exists():
@@ -56,7 +55,20 @@ def classify(
 
         with Workspace() as workspace:
             Learner(classifier, workspace).catch_up()
-    WRITERS[form](classifier.rank_many(read_patents(*files), request), classifier.scheme)
+    with patents_in(files) as patents:
+        WRITERS[form](classifier.rank_many(patents, request), classifier.scheme)
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True)
+@format_option("table", "jsonl")
+def read(files: tuple[str, ...], form: str) -> None:
+    """Show what is understood of each patent in FILES, which may be folders."""
+    from examiner_app.cli.documents import WRITERS
+
+    with patents_in(files) as patents:
+        for patent in patents:
+            WRITERS[form](patent)
 
 
 @click.command()

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from examiner_app.domain.errors import InputError
+from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress
 
 
@@ -26,12 +28,12 @@ def print_table(rows: Sequence[Sequence[str]], last_is_text: bool = False) -> No
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
     """A bar for each step; in a log file, an update every half minute."""
-    from tqdm import tqdm
-
     bars: list[Any] = []
 
     def report(step: str, done: int, total: int) -> None:
         if not bars or bars[0].desc != step:
+            from tqdm import tqdm
+
             close()
             pause = 0.2 if sys.stderr.isatty() else 30
             layout = (
@@ -58,3 +60,21 @@ def progress_bars() -> Iterator[Progress]:
         yield report
     finally:
         close()
+
+
+@contextmanager
+def patents_in(files: Sequence[str]) -> Iterator[Iterator[Patent]]:
+    """Each fault is reported and the rest is read; the command then fails."""
+    from examiner_app.readers.files import read_patents
+
+    failed = False
+
+    def report(fault: InputError) -> None:
+        nonlocal failed
+        failed = True
+        print(printable(f"examiner: {fault}"), file=sys.stderr)
+
+    with progress_bars() as progress:
+        yield read_patents(*files, on_fault=report, progress=progress)
+    if failed:
+        sys.exit(1)

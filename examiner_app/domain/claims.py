@@ -2,32 +2,44 @@
 
 import re
 
-_NUMBER = re.compile(r"^[ \t*]*(?:claim[ \t]+)?(\d{1,4})[ \t]*[.):](?!\d)", re.I | re.M)
+_NUMBER = re.compile(
+    r"^[ \t*]{0,40}(?:\[?claim[ \t]+)?(\d{1,4})(?: ?[-–] ?(\d{1,4}))?\*{0,2}[ \t]?"
+    r"(?:\\?[.):\]、．](?!\d{1,2}\b(?!\s*[-,]))|[,-]?[ \t]+(?=(?-i:An?|The) [a-z]))",
+    re.IGNORECASE | re.MULTILINE,
+)
+_OPENS_A_CLAIM = re.compile(r"[\s*-]*(?:\([\w ]{3,20}\)\s*)?(?:An?|The|Use|\(?[Cc]ancel)")
 _LEANS_ON_A_CLAIM = re.compile(
     r"\bclaims?\s*\d++(?!\s+of\s+(?:D\d|(?:US|EP|WO|JP|CN|DE)\b))"
     r"|\b(?:preceding|previous|foregoing|above)\s+claims?\b",
     re.IGNORECASE,
 )
-_WITHDRAWN = re.compile(r"[\d\s.\-–]*\(?cancell?ed\)?\.?\s*", re.IGNORECASE)
+_WITHDRAWN = re.compile(r"[\d\s.*\-–]*\(?cancell?ed\)?\.?\s*", re.IGNORECASE)
+_PREAMBLE = re.compile(r"(?:\W*\w+\W*|.{0,200}(?:\bclaim\w*.{0,120}|\bis)\s*:)?\s*", re.I | re.S)
+_MISREAD_NUMBERS = 4
+"""How many numbers in a row may be missing, as they are in poor OCR."""
 
 
 def split_claims(text: str) -> tuple[str, ...]:
     """Cut at each line that starts with the next number; other numbered lines are steps."""
     starts, last = [0], 0
     for match in _NUMBER.finditer(text):
-        number = int(match[1])
-        if number == last + 1 or (number > last and _may_skip(text[starts[-1] : match.start()])):
-            starts.append(match.start())
-            last = number
-    claims = (
-        text[start:end].strip() for start, end in zip(starts, [*starts[1:], None], strict=True)
+        gap, start = int(match[1]) - last - 1, match.start()
+        opens = _OPENS_A_CLAIM.match(text, match.end())
+        # "2) a seal" is a step of claim 1, unless claims are numbered that way too.
+        is_step = last and not opens and text[max(start - 4, 0) : start].rstrip()[-1:] in ":;"
+        may_skip = opens and (gap <= _MISREAD_NUMBERS or _WITHDRAWN.match(text, starts[-1]))
+        if (gap == 0 and not is_step) or (gap > 0 and (may_skip or not last)):
+            starts.append(start)
+            last = int(match[2] or match[1])
+    opening, *claims = (text[a:b].strip() for a, b in zip(starts, [*starts[1:], None], strict=True))
+    return tuple(
+        claims if not opening or (claims and _PREAMBLE.fullmatch(opening)) else [opening, *claims]
     )
-    return tuple(claim for claim in claims if claim)
 
 
-def _may_skip(previous: str) -> bool:
-    """Numbers jump after cancelled claims, and where the first claim lost its number."""
-    return bool(_WITHDRAWN.fullmatch(previous)) or not _NUMBER.match(previous)
+def numbered(claim: str, number: int) -> str:
+    """Some formats keep a claim's number out of its text."""
+    return claim if _NUMBER.match(claim) else f"{number}. {claim}"
 
 
 def claim_number(claim: str, position: int) -> int:
@@ -36,5 +48,6 @@ def claim_number(claim: str, position: int) -> int:
 
 
 def is_independent(claim: str) -> bool:
-    body = _NUMBER.sub("", claim, count=1)
+    match = _NUMBER.match(claim)
+    body = claim[match.end() :] if match else claim
     return not (_LEANS_ON_A_CLAIM.search(body) or _WITHDRAWN.fullmatch(claim))

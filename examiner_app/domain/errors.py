@@ -9,6 +9,10 @@ class InputError(ExaminerError):
     """A file or value that cannot be read."""
 
 
+class DocumentError(InputError):
+    """One bad document, in a file whose others can still be read."""
+
+
 class BundleError(ExaminerError):
     """A bundle or model that is missing, damaged, foreign or too new."""
 

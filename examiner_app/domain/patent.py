@@ -8,6 +8,7 @@ from functools import cached_property
 from examiner_app.domain.errors import InputError
 
 MAX_CHARACTERS = 5_000_000
+PARTS = ("title", "abstract", "claims", "description")
 _PUBLICATION = re.compile(r"([A-Z]{2,4}\d{5,})(?:[A-Z]\d?)?")
 
 
@@ -23,6 +24,13 @@ class Patent:
     first: str | None = None
     inventive: tuple[str, ...] | None = None
     year: int | None = None
+    combinations: tuple[tuple[str, ...], ...] = ()
+    language: str = ""
+    """As the document declares it."""
+    original: tuple[str, str, tuple[str, ...], str] | None = field(default=None, repr=False)
+    """The `PARTS` in the document's own language, where those above are its English ones."""
+    notes: tuple[str, ...] = ()
+    """What the reader has to say about the text."""
     source: str = field(default="", repr=False)
     """The text as typed or pasted, where the parts above were cut from one."""
     source_file: str = field(default="", compare=False)
@@ -34,12 +42,10 @@ class Patent:
 
     def with_parts_of(self, edited: "Patent") -> "Patent":
         """This document with another text."""
-        parts = {
-            name: getattr(edited, name)
-            for name in ("title", "abstract", "claims", "description", "source")
-        }
-        # Symbols that were read from the old text go with it.
-        return replace(self, **parts, cpc=edited.cpc or (() if self.source else self.cpc))
+        names = [*PARTS, "source", "notes"]
+        if edited.cpc or self.source:  # symbols that were read from the old text go with it
+            names += ["cpc", "first", "inventive", "combinations"]
+        return replace(self, **{name: getattr(edited, name) for name in names})
 
     @property
     def summary(self) -> str:

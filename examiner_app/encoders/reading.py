@@ -135,7 +135,11 @@ def _weigh(passages: list[Passage], subject_words: list[int]) -> Floats:
 
 
 def _notes(patent: Patent, foreign: int, passages: int) -> tuple[str, ...]:
-    notes = []
+    notes = list(patent.notes)
+    if patent.original:
+        notes.append(
+            f"The document is not in English ({patent.language}): only its English parts were used."
+        )
     if foreign:
         notes.append(f"{foreign} of {passages} passages are not in English and were left out.")
     if not patent.abstract:

@@ -1,6 +1,5 @@
 """Read a decisions CSV back, also after a spreadsheet has saved it again."""
 
-import io
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,7 +18,7 @@ from examiner_app.domain.ranking import Role
 from examiner_app.domain.spreadsheet import from_cell
 from examiner_app.domain.symbol import is_additional_only, parse_symbol
 from examiner_app.export.decisions import HASH_PREFIX, RELEASE_PREFIX, SCORES
-from examiner_app.readers.encoding import decode
+from examiner_app.readers.encoding import SAMPLE_BYTES, open_text
 from examiner_app.readers.tables import read_csv
 
 MAX_BYTES = 1 << 30
@@ -41,17 +40,19 @@ class Imported:
 def read_decisions(path: Path) -> list[Imported]:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path.name} is larger than 1 GiB, the limit.")
-    lines = io.StringIO(decode(path.read_bytes(), path.name), newline="")
     documents: dict[str, Imported] = {}
-    for number, cells in read_csv(
-        lines, path.name, _is_header, f"the columns {', '.join(_REQUIRED)}"
-    ):
-        try:
-            _add_row(
-                documents, defaultdict(str, {name: from_cell(cell) for name, cell in cells.items()})
-            )
-        except InputError as error:
-            raise InputError(f"{path.name}, row {number}: {error}") from error
+    try:
+        with path.open("rb", SAMPLE_BYTES) as file, open_text(file, path.name, "") as lines:
+            for number, cells in read_csv(
+                lines, path.name, _is_header, f"the columns {', '.join(_REQUIRED)}"
+            ):
+                row = defaultdict(str, {name: from_cell(cell) for name, cell in cells.items()})
+                try:
+                    _add_row(documents, row)
+                except InputError as error:
+                    raise InputError(f"{path.name}, row {number}: {error}") from error
+    except UnicodeError as error:
+        raise InputError(f"{path.name} mixes text encodings. Save it as UTF-8.") from error
     return list(documents.values())
 
 

@@ -1,13 +1,23 @@
 """Bytes as text."""
 
+import io
+from typing import Any
+
 from charset_normalizer import from_bytes
 
 from examiner_app.domain.errors import InputError
 
+SAMPLE_BYTES = 1 << 20
+NOT_TEXT = "is not a patent in a known format, or not text in UTF-8, UTF-16 or Windows-1252"
+_PART_OF_A_CHARACTER = bytes(range(0x80, 0xFE))
 
-def decode(content: bytes, name: str) -> str:
-    """UTF-8, or what Windows programs call Unicode and ANSI."""
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=0.6).best()
+
+def open_text(stream: Any, name: str, newline: str | None = None) -> io.TextIOWrapper:
+    """The stream's buffer must hold `SAMPLE_BYTES`, by which the encoding is told."""
+    sample = stream.peek(SAMPLE_BYTES)
+    if len(sample) >= SAMPLE_BYTES and b"\0" not in sample:
+        sample = sample.rstrip(_PART_OF_A_CHARACTER)
+    match = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=0.6).best()
     if match is None or "\0" in str(match):
-        raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252.")
-    return str(match)
+        raise InputError(f"{name} {NOT_TEXT}.")
+    return io.TextIOWrapper(stream, match.encoding.replace("utf_8", "utf_8_sig"), newline=newline)

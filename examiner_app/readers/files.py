@@ -1,83 +1,114 @@
-"""Open a file of patents, telling its format from its content."""
+"""Stream the patents in files, folders and pasted text."""
 
 import gzip
 import io
-import re
 import sys
+import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
-from dataclasses import replace
-from itertools import chain
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import TextIO
 
-from examiner_app.domain.errors import InputError
-from examiner_app.domain.patent import MAX_CHARACTERS, Patent
+from examiner_app.domain.errors import DocumentError, InputError
+from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress, silent
-from examiner_app.readers.json_lines import read_json_lines
-from examiner_app.readers.plain_text import read_text
+from examiner_app.readers.encoding import NOT_TEXT
+from examiner_app.readers.formats import Findings, Reader, may_hold_patents
 
-_GZIP = b"\x1f\x8b"
-_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*(?:["}]|$)')
-_MARKUP = re.compile(r"\s*(?:<[?!a-zA-Z]|%PDF-|\{\\rtf)")
+FAULTS_LISTED = 8
+
+
+@dataclass(frozen=True)
+class Pasted:
+    text: str
+
+
+Source = str | PathLike[str] | Pasted
 
 
 def read_patents(
-    *paths: str | PathLike[str],
-    on_fault: Callable[[str], object] | None = None,
+    *sources: Source,
+    on_fault: Callable[[InputError], object] | None = None,
     progress: Progress = silent,
 ) -> Iterator[Patent]:
-    """Stream plain text or JSON Lines, gzipped or not. `-` is standard input.
+    """`-` is standard input.
 
-    A file that cannot be read raises `InputError`, or is told to `on_fault` and passed over.
+    What cannot be read raises `InputError`, or is given to `on_fault` and passed over.
     """
-    for path in paths:
-        try:
-            yield from _read_file(path)
-        except InputError as error:
-            if on_fault is None:
-                raise
-            on_fault(str(error))
+    reader = Reader(progress)
+    for source in sources:
+        for found in _read_source(reader, source):
+            if isinstance(found, Patent):
+                yield found
+            elif on_fault:
+                on_fault(found)
+            else:
+                raise found
+    yield from reader.tables.patents()
 
 
-def _read_file(path: str | PathLike[str]) -> Iterator[Patent]:
-    name = "stdin" if path == "-" else Path(path).name
+def summarise_faults(faults: list[str]) -> list[str]:
+    more = len(faults) - FAULTS_LISTED
+    return [*faults[:FAULTS_LISTED], *([f"And {more:,} more."] if more > 0 else [])]
+
+
+def noting_bad_documents(faults: list[str]) -> Callable[[InputError], None]:
+    """For `on_fault`: one bad document among many is passed over, but not a whole file."""
+
+    def note(fault: InputError) -> None:
+        if not isinstance(fault, DocumentError):
+            raise fault
+        faults.append(f"Left out: {fault}")
+
+    return note
+
+
+def _read_source(reader: Reader, source: Source) -> Iterator[Patent | InputError]:
+    if isinstance(source, Pasted) or source == "-" or not Path(source).is_dir():
+        yield from _read_file(reader, source)
+        return
+    inside = (path for path in sorted(Path(source).rglob("*")) if path.is_file())
+    if not (files := [path for path in inside if may_hold_patents(path.relative_to(source).parts)]):
+        yield InputError(f"The folder {source} holds no documents.")
+    for file in files:
+        for found in _read_file(reader, file):
+            yield found if isinstance(found, Patent) else DocumentError(str(found))
+
+
+def _read_file(reader: Reader, source: Source) -> Iterator[Patent | InputError]:
+    name = (
+        "clipboard"
+        if isinstance(source, Pasted)
+        else "stdin"
+        if source == "-"
+        else Path(source).name
+    )
     try:
-        with ExitStack() as stack:
-            raw = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
-            peekable = io.BufferedReader(raw)  # type: ignore[type-var]
-            stream = gzip.GzipFile(fileobj=peekable) if peekable.peek(2)[:2] == _GZIP else peekable
-            for position, patent in enumerate(
-                _read(io.TextIOWrapper(stream, "utf-8-sig"), name), 1
-            ):
-                yield replace(patent, source_file=name, position=position)
-    except UnicodeDecodeError as error:
-        raise InputError(f"{name} is not UTF-8 text. Save it as UTF-8 plain text.") from error
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"{name} is a damaged or cut-off gzip file.") from error
+        for position, found in enumerate(_findings(reader, source, name), 1):
+            if not isinstance(found, Patent):
+                yield found
+            elif found.title or found.abstract or found.claims or found.description:
+                default = name if position == 1 else f"{name}:{position}"
+                yield replace(found, id=found.id or default, source_file=name, position=position)
+            else:
+                yield DocumentError(
+                    f"{name}: {found.id or 'it'} has no title, abstract or other text."
+                )
+    except InputError as error:
+        yield error
+    except UnicodeError:
+        yield InputError(f"{name} {NOT_TEXT}.")
+    except (gzip.BadGzipFile, zipfile.BadZipFile, EOFError, zlib.error, NotImplementedError):
+        yield InputError(f"{name} is damaged or cut off, or packed by an unknown method.")
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+        yield InputError(f"Cannot read {source}: {error.strerror}.")
 
 
-def _read(stream: TextIO, name: str) -> Iterable[Patent]:
-    opening = stream.read(4096)
-    if "\0" in opening:
-        raise InputError(f"{name} is not UTF-8 text. Save it as UTF-8 plain text.")
-    if _MARKUP.match(opening):
-        raise InputError(f"{name} is XML, HTML, RTF or PDF. Give plain text or JSON Lines.")
-    if _JSON.match(opening):
-        head = io.StringIO(opening + _line(stream, name))
-        return read_json_lines(chain(head, iter(lambda: _line(stream, name), "")), name)
-    text = opening + stream.read(MAX_CHARACTERS)
-    if not text.strip():
-        raise InputError(f"{name} is empty.")
-    return [read_text(text, name)]
-
-
-def _line(stream: TextIO, name: str) -> str:
-    line = stream.readline(2 * MAX_CHARACTERS)
-    if len(line) == 2 * MAX_CHARACTERS:
-        raise InputError(f"{name} has a line over the limit of {2 * MAX_CHARACTERS:,} characters.")
-    return line
+def _findings(reader: Reader, source: Source, name: str) -> Findings:
+    if isinstance(source, Pasted):
+        yield from reader.read_characters(io.StringIO(source.text, None), name)
+        return
+    with nullcontext(sys.stdin.buffer) if source == "-" else open(source, "rb") as raw:
+        yield from reader.read_bytes(raw, name)

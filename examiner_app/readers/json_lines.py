@@ -1,33 +1,52 @@
 """One patent a line, as JSON: the corpus format."""
 
+import io
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import orjson
 
 from examiner_app.domain.claims import split_claims
-from examiner_app.domain.errors import InputError
-from examiner_app.domain.patent import Patent
+from examiner_app.domain.errors import DocumentError, InputError
+from examiner_app.domain.patent import MAX_CHARACTERS, Patent
 from examiner_app.domain.symbol import parse_symbols
 
 _TEXT_FIELDS = ("title", "abstract", "claims", "description", "text")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
-def read_json_lines(lines: Iterable[str], name: str) -> Iterator[Patent]:
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
+def read_json(lines: Iterable[str], name: str) -> Iterator[Patent | DocumentError]:
+    """One object a line; or one indented object or list, of limited size."""
+    filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    first = next(filled)
+    if first[1].strip() == "{" or first[1].lstrip().startswith("["):
+        records = _records_in((line for _, line in chain([first], filled)), name)
+        numbered, unit = enumerate(map(orjson.dumps, records), 1), "object"
+    else:
+        numbered, unit = chain([first], filled), "line"  # type: ignore[assignment]
+    for number, line in numbered:
         try:
             yield _patent(orjson.loads(line), f"{name}:{number}")
         except orjson.JSONDecodeError as error:
-            raise InputError(
-                f"{name}, line {number}: not valid JSON ({error.msg}); "
-                "expected one object on each line."
-            ) from error
+            yield DocumentError(f"{name}, line {number}: not valid JSON ({error.msg}).")
         except InputError as error:
-            raise InputError(f"{name}, line {number}: {error}") from error
+            yield DocumentError(f"{name}, {unit} {number}: {error}")
+
+
+def _records_in(lines: Iterable[str], name: str) -> list[Any]:
+    text = io.StringIO()
+    for line in lines:
+        if text.tell() + text.write(line) > 10 * MAX_CHARACTERS:
+            raise InputError(
+                f"{name} is over the limit for one JSON value. Put one patent on a line."
+            )
+    try:
+        value = orjson.loads(text.getvalue())
+    except orjson.JSONDecodeError as error:
+        raise InputError(f"{name} is not valid JSON ({error.msg}).") from error
+    return value if isinstance(value, list) else [value]
 
 
 def _patent(record: Any, default_id: str) -> Patent:
@@ -36,6 +55,8 @@ def _patent(record: Any, default_id: str) -> Patent:
     fields = {key.strip().lower(): value for key, value in record.items() if value is not None}
     if not any(key in fields for key in _TEXT_FIELDS):
         raise InputError(f"the object has none of the fields {', '.join(_TEXT_FIELDS)}.")
+    if isinstance(english := fields.get("english"), dict):  # as `examiner read` writes it
+        fields |= english
     claims = _strings(fields, "claims")
     year = _YEAR.search(str(fields.get("date", "")))
     return Patent(

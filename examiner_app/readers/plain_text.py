@@ -1,68 +1,96 @@
 """Find title, abstract, claims and description in typed or pasted text."""
 
 import re
+from itertools import pairwise
 
 from examiner_app.domain.claims import split_claims
 from examiner_app.domain.patent import Patent, check_length
-from examiner_app.domain.symbol import PRINTED_SYMBOL, parse_symbol
+from examiner_app.readers.front_page import number_in, symbols_in
 
 MAX_TITLE = 250
 MAX_ABSTRACT = 2600
+MAX_FRONT = 20_000
+
 _HEADING = re.compile(
-    r"^[ \t#*]{0,12}(?:\(\d\d\)[ \t]{0,4})?(?:"
+    r"^[ \t#*_\[\ufeff]{0,12}(?:\(\d\d\)[ \t]{0,4}|(?:\d|[IVX]{1,3})\.[ \t])?(?:"
     r"(?P<title>title(?: of(?: the)? invention)?)"
     r"|(?P<abstract>abstract(?: of(?: the)? (?:disclosure|invention))?)"
-    r"|(?P<claims>(?:patent |the )?claims(?: \(\d+\))?|what is claimed(?: is)?|(?:i|we) claim"
-    r"|the invention claimed is)"
-    r"|(?P<description>(?:detailed )?description|specification|(?:technical )?field"
-    r"|background(?: art)?|(?:brief )?summary)(?: of the (?:invention|disclosure))?"
-    r")[ \t*]{0,12}(?::[ \t*]*|\r?$)",
+    r"|(?P<claims>(?:patent |the )?claims(?: \(\d+\))?|(?:i|we|i/we) claim|listing of claims"
+    r"|(?:what|that which) (?:is claimed|(?:i|we) claim)[^:.]{0,140}?"
+    r"|(?:the invention|it is) claimed(?: is)?)"
+    r"|(?P<description>(?:(?:detailed )?description|specification|(?:technical )?field"
+    r"|background(?: art|/summary)?|(?:brief )?summary)(?: of(?: the)? (?:invention|disclosure))?"
+    r"|(?:cross[- ]references? to )?related applications?(?:\(s\))?)"
+    r"|(?P<end>patentansprüche|revendications|international search report"
+    r"|references cited in the description|similar documents|legal events"
+    r"|(?:(?:non-)?patent citations|cited by|families citing this family) \(\d+\))"
+    r")[ \t*_\]]{0,12}(?::[ \t*_]*|\r?$)",
     re.IGNORECASE | re.MULTILINE,
 )
-_FIRST_CLAIM = re.compile(r"^[ \t]{0,12}1[ \t]?[.)][ \t]+(?:An?|Use|Method)\b", re.MULTILINE)
-_CPC_LINE = re.compile(r"^[ \t*]{0,12}(?:\(52\)|(?:current )?CPC\b).*", re.I | re.MULTILINE)
+_FIRST_CLAIM = re.compile(r"^[ \t*]{0,12}1[ \t*]{0,2}[.)][ \t]+(?:An?|Use|Method)\b", re.MULTILINE)
+_LABEL = (
+    r"inventors?(?:\(s\))?|applicants?(?:\(s\))?|(?:current |original )?assignees?|family id|filed"
+    r"|appl(?:ication|\.) n\w+\.?|kind code|(?:publication|filing|priority) date|date of patent"
+    r"|(?:attorney )?docket(?: n\w+\.?)?|patent(?: application publication| n\w+\.?)|int\. cl\.?"
+    r"|u\.s\. cl\.?|(?:current )?[ci]pc|classifications|publication classification"
+    r"|references cited|(?:images|landscapes)(?: \(\d+\))?|united states(?: patent)?"
+)
+_FURNITURE = re.compile(
+    rf"^[ \t#*]{{0,12}}(?:(?:{_LABEL})[ \t*]*(?::[ \t*\r]*\n\s*.*|:.*|[ \t.]+[A-Z]?\d.*|\r?$)"
+    r"|\(\d\d\) .*|(?-i:[A-Z]{2} ?-?(?:RE|PP|D)?[\d ,/-]{6,20}[A-Z]?\d?)[ \t*]*\r?$)",
+    re.IGNORECASE | re.MULTILINE,
+)
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
+_SHORTEST_SECTION = 12
+"""Tabs and tables of contents repeat the headings with nothing under them."""
+_STRAY_PROSE = 600
 
 
 def read_text(text: str, name: str = "") -> Patent:
     """Each part is a verbatim stretch of the text, so that offsets point into the original."""
     check_length(len(text))
     front, parts = _cut_at_headings(text)
-    title = parts.get("title", "")
-    if title:
-        title, rest = _first_line(title)
-        front = rest or front
-    elif front:
-        line, rest = _first_line(front)
-        if _is_title(line, rest, bool(parts)):
-            title, front = line, rest
-    abstract, description = parts.get("abstract", ""), parts.get("description", "")
-    if front and not abstract:
-        abstract, front = _first_paragraph(front) if not description else (front, "")
-    if not description:
-        abstract, overflow = _first_paragraph(abstract) if not front else (abstract, "")
-        description = overflow or (
-            front if "abstract" not in parts or len(front) > MAX_ABSTRACT else ""
-        )
-    printed = (found for line in _CPC_LINE.findall(text) for found in PRINTED_SYMBOL.findall(line))
+    abstract, after_abstract = _before_furniture(parts.get("abstract", ""))
+    title, body = _title_and_body(parts.get("title", ""), front, bool(parts))
+    description, notes = parts.get("description", ""), ()
+    if not abstract:
+        abstract, body = (body, "") if description else _first_paragraph(body)
+    elif not (description or body):
+        abstract, body = _first_paragraph(abstract)
+    if not description and len(after_abstract) > len(body) + _STRAY_PROSE:
+        body = _longest_stretch(after_abstract)
+    if description and len(body) > _STRAY_PROSE:
+        notes = ("The text above the first heading was not read. Correct the sections to use it.",)  # type: ignore[assignment]
+    bibliography = f"{front[:MAX_FRONT]}\n{after_abstract[:MAX_FRONT]}"
     return Patent(
-        id=name,
+        id=number_in("\n".join(_FURNITURE.findall(front[:MAX_FRONT]))) or name,
         title=title,
         abstract=abstract,
         claims=split_claims(parts.get("claims", "")),
-        description=description,
-        cpc=tuple(dict.fromkeys(map(parse_symbol, printed))),
+        description=description or body,
         source=text,
+        notes=notes,
+        **symbols_in(f"{bibliography}\n{text[-2000:]}"),
     )
 
 
 def _cut_at_headings(text: str) -> tuple[str, dict[str, str]]:
     """The text before any heading, and each part's. A repeated heading is just text."""
     marks: dict[str, tuple[int, int]] = {}
-    for heading in _HEADING.finditer(text):
-        marks.setdefault(str(heading.lastgroup), heading.span())
-    if "claims" not in marks and (claim := _FIRST_CLAIM.search(text)):
-        marks["claims"] = claim.start(), claim.start()
+    headings = [*_HEADING.finditer(text), None]
+    for heading, following in pairwise(headings):
+        assert heading
+        kind, end = str(heading.lastgroup), following.start() if following else len(text)
+        has_text = len(text[heading.end() : end].strip()) >= (
+            1 if kind == "title" else _SHORTEST_SECTION
+        )
+        leads_on = following and following.lastgroup == kind
+        if kind == "end" and len(marks) < 2:
+            continue
+        if has_text or leads_on or kind == "end":
+            marks.setdefault(kind, heading.span())
+    if "claims" not in marks and (claims := list(_FIRST_CLAIM.finditer(text))):
+        marks["claims"] = claims[-1].start(), claims[-1].start()
     ordered = sorted(marks, key=marks.__getitem__)
     starts = [marks[part][0] for part in ordered] + [len(text)]
     parts = {
@@ -72,9 +100,26 @@ def _cut_at_headings(text: str) -> tuple[str, dict[str, str]]:
     return text[: starts[0]].strip(), parts
 
 
-def _first_line(text: str) -> tuple[str, str]:
-    line, _, rest = text.partition("\n")
-    return line.strip().lstrip("# "), rest.strip()
+def _title_and_body(titled: str, front: str, headed: bool) -> tuple[str, str]:
+    """From the text under a title heading, else from that above all headings."""
+    stretches = [s.strip() for s in _FURNITURE.split(titled or front) if s.strip()] or [""]
+    line, _, rest = stretches[0].partition("\n")
+    rest, title = rest.strip(), line.strip("#*_ \t\r\ufeff")
+    if titled or _is_title(title, rest, headed or len(stretches) > 1):
+        stretches[0] = rest.lstrip("=-\r\n")
+    else:
+        title = ""
+    return title, max([*stretches, _longest_stretch(front) if titled else ""], key=len)
+
+
+def _before_furniture(text: str) -> tuple[str, str]:
+    """Search sites list names and symbols right after the abstract."""
+    found = _FURNITURE.search(text, 1)
+    return (text[: found.start()].strip(), text[found.start() :]) if found else (text, "")
+
+
+def _longest_stretch(text: str) -> str:
+    return max(_FURNITURE.split(text), key=len).strip()
 
 
 def _is_title(line: str, rest: str, headed: bool) -> bool:

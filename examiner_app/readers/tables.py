@@ -3,7 +3,8 @@
 import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, repeat
+from typing import IO
 
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.patent import MAX_CHARACTERS
@@ -54,6 +55,19 @@ def read_csv(
         ) from error
 
 
+def read_workbook(file: IO[bytes], name: str, is_header: IsHeader) -> Iterator[Record]:
+    """Every sheet that has a header."""
+    from openpyxl import load_workbook
+
+    try:
+        for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
+            sheet.reset_dimensions()  # many programs write wrong ones
+            rows = (["" if cell is None else str(cell) for cell in row] for row in sheet.values)
+            yield from records(rows, name, is_header)
+    except (KeyError, ValueError, SyntaxError) as error:
+        raise InputError(f"{name} is a damaged workbook.") from error
+
+
 def records(rows: Iterable[Sequence[str]], name: str, is_header: IsHeader) -> Iterator[Record]:
     header: list[str] = []
     first_cell = None
@@ -69,4 +83,7 @@ def records(rows: Iterable[Sequence[str]], name: str, is_header: IsHeader) -> It
                     f"{name}, row {number}: more cells than the header has. Is a quote missing?"
                 )
             # Where two columns have one name, the first counts.
-            yield number, dict(reversed(list(zip(header, cells, strict=False))))
+            record: dict[str, str] = {}
+            for column, cell in zip(header, chain(cells, repeat("")), strict=False):
+                record.setdefault(column, cell)
+            yield number, record

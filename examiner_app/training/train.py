@@ -17,7 +17,7 @@ from examiner_app.domain.progress import Progress, silent
 from examiner_app.encoders.device import best_device
 from examiner_app.ranking.merit import Merit
 from examiner_app.readers.definitions import Definition, read_definitions
-from examiner_app.readers.files import read_patents
+from examiner_app.readers.files import noting_bad_documents, read_patents, summarise_faults
 from examiner_app.readers.title_list import read_title_list
 from examiner_app.store.columns import Columns
 from examiner_app.store.folder import check_replaceable, write_sealed
@@ -58,7 +58,9 @@ def train_model(
     defined = read_definitions(Path(definitions), progress) if definitions else {}
     progress("Reading the corpus", 0, 0)
     decided = Examples.of(decisions, placer, DECISION_EMPHASIS)
-    examples = Examples.of(read_patents(*corpus), placer).without(decided) + decided
+    faults: list[str] = []
+    patents = read_patents(*corpus, on_fault=noting_bad_documents(faults))
+    examples = Examples.of(patents, placer).without(decided) + decided
     symbols = placer.describe()
     if dev:
         checks = Examples.of(read_patents(dev), placer)
@@ -89,6 +91,7 @@ def train_model(
         f"Model {name}: {len(examples):,} patents, {len(decided):,} of them decided here; "
         f"calibrated on {len(checks):,}.",
         symbols,
+        *summarise_faults(faults),
     ]
 
 

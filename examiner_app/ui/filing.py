@@ -8,13 +8,12 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from examiner_app.domain.errors import InputError
+from examiner_app.readers.files import Source, summarise_faults
 from examiner_app.ui import jobs
 from examiner_app.ui.desk import Desk
 from examiner_app.ui.docket_pane import DocketPane
 from examiner_app.ui.export_dialog import CSV_FILES, ExportDialog
 from examiner_app.ui.widgets import message
-
-_FAULTS_LISTED = 8
 
 
 class Filing(QObject):
@@ -32,7 +31,11 @@ class Filing(QObject):
             [Path(name) for name in QFileDialog.getOpenFileNames(self._window, "Open patents")[0]]
         )
 
-    def open_files(self, paths: Sequence[Path]) -> None:
+    def choose_folder(self) -> None:
+        if name := QFileDialog.getExistingDirectory(self._window, "Open a folder of patents"):
+            self.open_files([Path(name)])
+
+    def open_files(self, sources: Sequence[Source]) -> None:
         def first(key: int) -> None:
             self._desk.open(key)
             self._docket.reload()
@@ -42,21 +45,11 @@ class Filing(QObject):
             count, faults = result
             self._finish(f"Opened {count:,} patent{'s' * (count != 1)}.")
             if faults:
-                more = (
-                    [f"And {len(faults) - _FAULTS_LISTED:,} more."]
-                    if len(faults) > _FAULTS_LISTED
-                    else []
-                )
-                message(
-                    self._window,
-                    "Not everything could be opened",
-                    "\n\n".join([*faults[:_FAULTS_LISTED], *more]),
-                )
+                listed = "\n\n".join(summarise_faults(faults))
+                message(self._window, "Not everything could be opened", listed)
 
-        if paths:
-            self._run(
-                jobs.open_files, [path.absolute() for path in paths], partial=first, done=done
-            )
+        if sources:
+            self._run(jobs.open_files, list(sources), partial=first, done=done)
 
     def stop(self) -> None:
         self._desk.background.cancel("files")

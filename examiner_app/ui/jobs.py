@@ -11,6 +11,7 @@ from examiner_app.domain.progress import chunks
 from examiner_app.domain.ranking import CROSS_ENCODER, Evidence, Ranking, Request
 from examiner_app.domain.scheme import Scheme
 from examiner_app.export.decisions import Selection
+from examiner_app.readers.files import Source, read_patents
 from examiner_app.ui.worker import Job
 
 _RANKED_AT_ONCE = 4
@@ -118,15 +119,15 @@ def find(job: Job, *query: Any) -> list[int]:
     return job.services.workspace.find(*query)
 
 
-def open_files(job: Job, paths: Sequence[Path]) -> tuple[int, list[str]]:
+def open_files(job: Job, paths: Sequence[Source]) -> tuple[int, list[str]]:
     """Deliver the first patent's key at once. Return how many were read, and what was not."""
-    from examiner_app.readers.files import read_patents
-
     faults: list[str] = []
 
     def patents() -> Iterator[Patent]:
         for count, patent in enumerate(
-            read_patents(*paths, on_fault=faults.append, progress=job.progress)
+            read_patents(
+                *paths, on_fault=lambda fault: faults.append(str(fault)), progress=job.progress
+            )
         ):
             job.progress("Opening", count, 0)
             if not count:

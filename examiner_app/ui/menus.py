@@ -54,6 +54,7 @@ def _file(window: "Window") -> list[Entry]:
         ("&New draft", "Ctrl+N", window.new_draft),
         ("&Paste as a new draft", "Ctrl+V Ctrl+Shift+V", window.paste),
         ("&Open…", "Ctrl+O", filing.choose_files),
+        ("Open a &folder…", "Ctrl+Shift+O", filing.choose_folder),
         (
             "Samples",
             [

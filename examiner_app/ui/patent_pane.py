@@ -13,6 +13,8 @@ from examiner_app.domain.explanation import Explanation
 from examiner_app.domain.passages import Passage
 from examiner_app.domain.patent import Patent, check_length
 from examiner_app.domain.symbol import spaced
+from examiner_app.readers.files import Pasted
+from examiner_app.readers.formats import is_structured
 from examiner_app.ui.desk import Desk
 from examiner_app.ui.highlights import Highlights
 from examiner_app.ui.theme import colours, resized, tint
@@ -45,6 +47,8 @@ class Editor(QPlainTextEdit):
 
 
 class PatentPane(Pane):
+    file_pasted = Signal(Pasted)
+
     def __init__(self, desk: Desk) -> None:
         super().__init__("Patent")
         self._desk, self._anew, self._filling = desk, False, False
@@ -81,8 +85,10 @@ class PatentPane(Pane):
 
     def paste(self, text: str) -> None:
         """As a new draft. The one that it replaces goes to the docket."""
-        check_length(len(text))
-        if text.strip():
+        if is_structured(text):
+            self.file_pasted.emit(Pasted(text))
+        elif text.strip():
+            check_length(len(text))
             self.flush()
             self._desk.save()
             self._desk.edit(text, anew=True)

@@ -233,6 +233,7 @@ class Window(QMainWindow):
         desk.background.crashed.connect(lambda trace: report_crash(self, trace))
         self.evidence.place_wanted.connect(self.scheme.go_to)
         self.evidence.passage_wanted.connect(self.patent.go_to)
+        self.patent.file_pasted.connect(lambda pasted: self.filing.open_files([pasted]))
         self.filing.said.connect(self.status.say)
         self.filing.progressed.connect(self.status.show_progress)
         self.filing.arrived.connect(self.go_to_labels)

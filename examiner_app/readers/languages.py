@@ -1,0 +1,38 @@
+"""Choose among the language versions of a document's parts."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from examiner_app.domain.patent import PARTS, Patent
+
+Versions = Mapping[str, Any]
+"""One part's text by language. The key is empty where the document does not say."""
+
+
+def in_languages(language: str, **parts: Versions) -> dict[str, Any]:
+    """A patent's fields: the English parts to rank from, and the document's own beside them."""
+    if not language:
+        bodies = (
+            code for name in PARTS[::-1] for code in sorted(parts[name], key=lambda c: c != "en")
+        )
+        language = next(filter(None, bodies), "")
+    own, english = {}, {}
+    for name in PARTS:
+        versions, nothing = parts[name], () if name == "claims" else ""
+        native = versions.get(language) or versions.get("")
+        own[name] = native or versions.get("en") or next(iter(versions.values()), nothing)
+        english[name] = (
+            versions.get("en") or (native if language in ("en", "") else None) or nothing
+        )
+    if english == own or not any(english.values()):
+        return {"language": language, **own}
+    return {"language": language, **english, "original": tuple(own.values())}
+
+
+def language_of(patent: Patent) -> str:
+    """As the document declares it, else by its text."""
+    if patent.language:
+        return patent.language
+    import py3langid
+
+    return str(py3langid.classify(patent.text[:5000].lower())[0])

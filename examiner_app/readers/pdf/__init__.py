@@ -1,0 +1,1 @@
+"""Patents as PDF, with a text layer or scanned."""

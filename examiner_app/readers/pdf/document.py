@@ -1,0 +1,69 @@
+"""Tell a PDF's front page from its body, and find the patent's parts in both."""
+
+import re
+from dataclasses import replace
+
+from examiner_app.domain.patent import Patent
+from examiner_app.domain.progress import Progress
+from examiner_app.readers.front_page import number_in, symbols_in
+from examiner_app.readers.pdf.layout import mend_words, page_lines
+from examiner_app.readers.pdf.pages import read_pages
+from examiner_app.readers.plain_text import read_text
+
+_CODE = re.compile(r"\(\d\d\)")
+_NEXT_FIELD = r"(?=\n\n|\n?\(\d\d\) ?[A-Z\n]|\Z"
+_TITLE = re.compile(
+    rf"\(54\)\s*(?:Title ?:\s*)?(.{{3,400}}?){_NEXT_FIELD}|\n(?:Inventor|Applicant))", re.S
+)
+_ABSTRACT = re.compile(
+    rf"(?:\(?57\)\s*(?:Abstract ?:?|ABSTRACT)?|^ABSTRACT$)\s*(.{{30,4000}}?)(?:(?<=\.){_NEXT_FIELD}|\n\d+ Claims?,)|\Z|(?=\n\(\d\d\) ))",
+    re.S | re.M,
+)
+_SPACED_PUNCTUATION = re.compile(r"(?<=\() | (?=[),.;:])|(?<=\d) (?=/ \d)|(?<=\d /) (?=\d)")
+_PROSE_WORD = re.compile(r"\b[^\W\dA-Z_]{2,}")
+_BIBLIOGRAPHY = re.compile(r"\(56\)|PATENT DOCUMENTS|OTHER PUBLICATIONS|Sheet \d+ of \d+")
+_SEARCH_REPORT = re.compile(r"(?:INTERNATIONAL|EUROPEAN) SEARCH REPORT|DOCUMENTS CONSIDERED TO BE")
+_FEWEST_WORDS = 15
+
+
+def read_pdf(content: bytes, name: str, progress: Progress) -> Patent:
+    pages, scans = read_pages(content, name, progress)
+
+    def text_of(at: int, is_front: bool = False) -> str:
+        return _SPACED_PUNCTUATION.sub("", "\n".join(page_lines(pages[at], is_front)))
+
+    front = text_of(0, is_front=True) if pages else ""
+    published = len(set(_CODE.findall(front))) >= 5
+    texts = [text_of(at) for at in range(published, len(pages))]
+    body = "\n".join(filter(_is_specification, texts) if published else texts)
+    front, _, body = mend_words(f"{front}\f{body}").partition("\f")
+    notes = (f"Scanned: {scans} pages were read by OCR, which makes mistakes.",) if scans else ()
+    if not published:
+        draft = read_text(body)
+        return replace(draft, source="", notes=draft.notes + notes)
+    parts, fields = (
+        read_text(f"Description\n{body}"),
+        (_TITLE.search(front), _ABSTRACT.search(front)),
+    )
+    title, abstract = (" ".join(found[1].split()) if found else "" for found in fields)
+    return Patent(
+        number_in(front),
+        title,
+        abstract or _unwrapped(parts.abstract),
+        tuple(map(_unwrapped, parts.claims)),
+        _unwrapped(parts.description),
+        notes=notes,
+        **symbols_in(front),
+    )
+
+
+def _is_specification(page: str) -> bool:
+    """Not drawings, the front page's overflow, or a search report."""
+    words = len(_PROSE_WORD.findall(page))
+    return not (
+        words < _FEWEST_WORDS or _BIBLIOGRAPHY.search(page[:600]) or _SEARCH_REPORT.search(page)
+    )
+
+
+def _unwrapped(text: str) -> str:
+    return re.sub(r"(?<![.:;\n])\n(?![\n\[])", " ", text)
