@@ -133,12 +133,11 @@ class Workspace:
         )
         with self._store.writing() as db:
             for patent, ranking in ranked:
-                best = next(
-                    ((label.symbol, label.confidence) for label in ranking.labels), (None, None)
-                )
+                symbol = next(iter(ranking.allocation), None)
+                doubted = len(doubts(patent.cpc, ranking, scheme))
                 db.execute(
                     update,
-                    [*best, len(doubts(patent.cpc, ranking, scheme)), bundle, patent.fingerprint],
+                    [symbol, ranking.groups.get(symbol or ""), doubted, bundle, patent.fingerprint],
                 )
 
     def lessons(self) -> dict[int, int]:

@@ -114,7 +114,7 @@ def test_level_and_scope(starter, fast):
     assert "H01M" not in {s[:4] for s in symbols(starter.rank(toy.BATTERY, without=["H01M"]))}
     assert len(starter.rank(toy.BATTERY, top=400, fast=fast).labels) == 400
     with pytest.raises(ExaminerError, match="not in the scheme"):
-        starter.rank(toy.BATTERY, within="H99Z")
+        starter.rank(toy.BATTERY, within="H97Z")
 
 
 def test_a_batch_ranks_as_single_patents_do(classifier, sources):
@@ -152,7 +152,7 @@ def test_search_by_any_spelling_or_by_words(classifier, typed):
 
 
 def test_query_syntax_is_only_text(classifier):
-    assert classifier.search('title:"inhalers" AND (*')[0] == "A61M15/00"
+    assert classifier.search('"inhalers": AND (*')[0] == "A61M15/00"
 
 
 def test_queries_for_search_sites(classifier):

@@ -49,7 +49,7 @@ def test_a_sample_ranks_with_nothing_imported_then_the_scheme_is_imported(launch
     app = launch(bundle=None)
     app.window.commands["Battery cooling"].trigger()
     app.settle()
-    assert app.symbols[0].startswith("H01M")
+    assert "H01M10/613" in app.symbols
     app.click(app.window.status.get_scheme)
     app.dialog.local.click()
     app.dialog.titles.set_paths([sources["corpus"][0]])

@@ -140,9 +140,11 @@ def _write_corpus(
 
         builder.add(keeping(), progress)
     if not (corpus := builder.corpus()):
-        raise InputError('No patent in the corpus has a group of this scheme in its "cpc" field.')
+        raise InputError("No patent in the corpus has both text and a CPC group of this scheme.")
     corpus.save(folder, progress)
-    left_out = f"{builder.unlabelled:,} without a group and {builder.repeated:,} repeats left out"
+    left_out = (
+        f"{builder.unlabelled:,} without text or a group, and {builder.repeated:,} repeats left out"
+    )
     return [f"{len(corpus):,} labelled patents ({left_out}).", placer.describe()]
 
 

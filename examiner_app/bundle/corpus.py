@@ -161,7 +161,7 @@ class CorpusBuilder:
         if patent.keys in self._keys:
             self.repeated += 1
             return False
-        if not (nodes := self.placer.place(patent.cpc)):
+        if not (patent.has_text and (nodes := self.placer.place(patent.cpc))):
             self.unlabelled += 1
             return False
         self._keys[patent.keys] = None

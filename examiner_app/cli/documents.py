@@ -39,7 +39,7 @@ def _summary(patent: Patent) -> None:
         "language": record["language"],
         "title": record["title"],
         "abstract": record["abstract"],
-        "claims": f"{len(record['claims'])}, of which {len(record['independent_claims'])} independent",
+        "claims": f"{len(record['claims'])} ({len(record['independent_claims'])} independent)",
         "description": f"{len(record['description']):,} characters",
         "printed CPC": ", ".join(patent.cpc),
         "notes": " ".join(patent.notes),

@@ -8,9 +8,11 @@ _NUMBER = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _OPENS_A_CLAIM = re.compile(r"[\s*-]*(?:\([\w ]{3,20}\)\s*)?(?:An?|The|Use|\(?[Cc]ancel)")
+_LEADS_ON = re.compile(r"(?:[:;]|\band|\bor)\s*$")
 _LEANS_ON_A_CLAIM = re.compile(
     r"\bclaims?\s*\d++(?!\s+of\s+(?:D\d|(?:US|EP|WO|JP|CN|DE)\b))"
-    r"|\b(?:preceding|previous|foregoing|above)\s+claims?\b",
+    r"|\b(?:preceding|previous|foregoing|above)\s+claims?\b"
+    r"|\b(?:anspr[uü]ch|revendication|reivindicaci)|权利要求|請求項",
     re.IGNORECASE,
 )
 _WITHDRAWN = re.compile(r"[\d\s.*\-–]*\(?cancell?ed\)?\.?\s*", re.IGNORECASE)
@@ -25,8 +27,8 @@ def split_claims(text: str) -> tuple[str, ...]:
     for match in _NUMBER.finditer(text):
         gap, start = int(match[1]) - last - 1, match.start()
         opens = _OPENS_A_CLAIM.match(text, match.end())
-        # "2) a seal" is a step of claim 1, unless claims are numbered that way too.
-        is_step = last and not opens and text[max(start - 4, 0) : start].rstrip()[-1:] in ":;"
+        # "2) a seal" after an unfinished sentence is a step of claim 1.
+        is_step = last and not opens and _LEADS_ON.search(text, max(start - 12, 0), start)
         may_skip = opens and (gap <= _MISREAD_NUMBERS or _WITHDRAWN.match(text, starts[-1]))
         if (gap == 0 and not is_step) or (gap > 0 and (may_skip or not last)):
             starts.append(start)

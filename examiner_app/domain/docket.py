@@ -35,7 +35,7 @@ class Entry:
     title: str
     status: Status
     symbol: str | None
-    """The examiner's first symbol, else the best suggestion."""
+    """The examiner's first symbol, else the proposed one."""
     confidence: float | None
     doubted: int
 

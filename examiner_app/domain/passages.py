@@ -15,7 +15,7 @@ from examiner_app.domain.symbol import PRINTED_SYMBOL
 MAX_PASSAGE = 2600
 MIN_PARAGRAPH = 500
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\n(?=\s*\[\d{4}\])|(?<=\.)[ \t]*\n")
-_PARAGRAPH_NUMBER = re.compile(r"\s*\[(\d{4})\]")
+_PARAGRAPH_NUMBER = re.compile(r"^\[(\d{4})\]", re.MULTILINE)
 
 
 class Part(Enum):
@@ -78,7 +78,7 @@ def passages_of(patent: Patent) -> list[Passage]:
             add(part, f"claim {claim_number(claim, position)}", span)
     if patent.description:
         for position, paragraph in _paragraphs(text, *locate(patent.description, 0)):
-            printed = _PARAGRAPH_NUMBER.match(text, paragraph[0])
+            printed = _PARAGRAPH_NUMBER.search(text, *paragraph)
             name = f"paragraph [{printed[1]}]" if printed else f"paragraph {position}"
             for span in _pieces(text, *paragraph):
                 add(Part.DESCRIPTION, name, span)

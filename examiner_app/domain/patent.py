@@ -48,6 +48,10 @@ class Patent:
         return replace(self, **{name: getattr(edited, name) for name in names})
 
     @property
+    def has_text(self) -> bool:
+        return bool(self.title or self.abstract or self.claims or self.description)
+
+    @property
     def summary(self) -> str:
         return f"{self.title}\n{self.abstract}".strip()
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
+from textwrap import shorten
 
 from examiner_app.domain.passages import Passage
 from examiner_app.domain.scheme import Level
@@ -96,10 +97,9 @@ class Ranking:
         """Everything that is said in sentences."""
         remarks = [self.statement] if self.statement else []
         if place := self.sure_place:
-            remarks.append(
-                f"No group is sure. Likely within {spaced(place.symbol)}, "
-                f"{percent(place.confidence)}: {place.title}"
-            )
+            title = shorten(place.title.partition(";")[0], 70, placeholder="…")
+            where = f"{spaced(place.symbol)}, {percent(place.confidence)}"
+            remarks.append(f"No group is sure. Likely within {where}: {title}")
         return [*remarks, *self.notes]
 
 

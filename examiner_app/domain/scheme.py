@@ -16,6 +16,11 @@ NO_PARENT = -1
 SECTION, CLASS, SUBCLASS, MAIN_GROUP = range(4)
 
 
+def squeezed(symbol: str) -> str:
+    """In a user's scheme, spaces and letter case do not tell symbols apart."""
+    return "".join(symbol.split()).casefold()
+
+
 class Level(Enum):
     """How fine a ranking is."""
 
@@ -35,6 +40,8 @@ class Scheme:
     references: Sequence[str]
     official: bool = True
     """False when the titles are our own stand-ins for the scheme's wording."""
+    own: bool = False
+    """A user's scheme: any class can be given, and none is first."""
 
     def __len__(self) -> int:
         return len(self.parents)
@@ -44,9 +51,13 @@ class Scheme:
         return dict(zip(self.symbols, range(len(self)), strict=True))
 
     def find(self, spelling: str) -> int:
-        symbol = parse_symbol(spelling)
+        if self.own:
+            alike = (symbol for symbol in self.symbols if squeezed(symbol) == squeezed(spelling))
+            symbol = next(alike, spelling)
+        else:
+            symbol = parse_symbol(spelling)
         if symbol not in self.nodes:
-            raise InputError(f"{symbol} is not in the scheme in use (release {self.release}).")
+            raise InputError(f"{symbol} is not in the scheme in use ({self.release}).")
         return self.nodes[symbol]
 
     @cached_property
@@ -65,8 +76,12 @@ class Scheme:
 
     @cached_property
     def assignable(self) -> Flags:
-        """Only groups can be given to a patent."""
-        return self.depths >= MAIN_GROUP
+        """In the CPC only groups can be given to a patent."""
+        return self.depths >= (0 if self.own else MAIN_GROUP)
+
+    def can_give(self, symbol: str) -> bool:
+        """Also of a group that this release lacks."""
+        return self.own or "/" in symbol
 
     @cached_property
     def ends(self) -> Ints:
@@ -97,7 +112,8 @@ class Scheme:
 
     def title_path(self, node: int, depth: int = 0) -> list[str]:
         """The titles from a depth down to the node's own, which alone is often a fragment."""
-        return [self.titles[place] for place in (*self.ancestors(node)[depth:], node)]
+        above = self.ancestors(node)[0 if self.own else depth :]
+        return [self.titles[place] for place in (*above, node)]
 
     def lift(self, nodes: Ints, depth: int) -> Ints:
         """Each node's ancestor at a depth; a node at or above that depth stands for itself."""

@@ -34,7 +34,7 @@ def parse_symbol(text: str) -> str:
 
 def spaced(symbol: str) -> str:
     """The symbol as offices print it: `H04L 9/32`."""
-    return f"{symbol[:4]} {symbol[4:]}" if "/" in symbol else symbol
+    return f"{symbol[:4]} {symbol[4:]}" if _CANONICAL.fullmatch(symbol) else symbol
 
 
 def is_additional_only(symbol: str) -> bool:

@@ -26,6 +26,7 @@ PART_WEIGHTS = {
 }
 MIN_SUBJECT_WORDS = 2
 NOTHING = "Nothing to classify: the text names no technical subject."
+NO_TEXT = "Nothing to classify: there is no title, abstract or other text."
 FOREIGN = "This language is not supported: the model reads English only."
 
 
@@ -98,9 +99,7 @@ def read(patents: Sequence[Patent], model: Model) -> list[Reading]:
         kept, strangers = [passages[row] for row in rows], sum(foreign[start:end])
         weights = _weigh(kept, [subjects[row] for row in rows])
         subject_words = sum(subjects[row] for row in rows)
-        statement = (
-            None if subject_words >= MIN_SUBJECT_WORDS else FOREIGN if strangers else NOTHING
-        )
+        statement = None if subject_words >= MIN_SUBJECT_WORDS else _why_not(patent, strangers)
         notes = () if statement else _notes(patent, strangers, end - start)
         vector = vectors[rows[0]] if len(rows) == 1 else unit(weights @ vectors[rows])
         readings.append(
@@ -119,6 +118,12 @@ def read(patents: Sequence[Patent], model: Model) -> list[Reading]:
             )
         )
     return readings
+
+
+def _why_not(patent: Patent, foreign_passages: int) -> str:
+    if foreign_passages or (patent.language not in ("", "en") and not patent.original):
+        return FOREIGN
+    return NOTHING if patent.has_text else NO_TEXT
 
 
 def _weigh(passages: list[Passage], subject_words: list[int]) -> Floats:

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from enum import Enum
@@ -18,8 +17,7 @@ from examiner_app.domain.ranking import Role
 from examiner_app.domain.spreadsheet import from_cell
 from examiner_app.domain.symbol import is_additional_only, parse_symbol
 from examiner_app.export.decisions import HASH_PREFIX, RELEASE_PREFIX, SCORES
-from examiner_app.readers.encoding import SAMPLE_BYTES, open_text
-from examiner_app.readers.tables import read_csv
+from examiner_app.readers.tables import read_csv_file
 
 MAX_BYTES = 1 << 30
 _REQUIRED = ("text_hash", "symbol", "decision")
@@ -41,18 +39,12 @@ def read_decisions(path: Path) -> list[Imported]:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path.name} is larger than 1 GiB, the limit.")
     documents: dict[str, Imported] = {}
-    try:
-        with path.open("rb", SAMPLE_BYTES) as file, open_text(file, path.name, "") as lines:
-            for number, cells in read_csv(
-                lines, path.name, _is_header, f"the columns {', '.join(_REQUIRED)}"
-            ):
-                row = defaultdict(str, {name: from_cell(cell) for name, cell in cells.items()})
-                try:
-                    _add_row(documents, row)
-                except InputError as error:
-                    raise InputError(f"{path.name}, row {number}: {error}") from error
-    except UnicodeError as error:
-        raise InputError(f"{path.name} mixes text encodings. Save it as UTF-8.") from error
+    for number, cells in read_csv_file(path, _REQUIRED):
+        row = defaultdict(str, {name: from_cell(cell) for name, cell in cells.items()})
+        try:
+            _add_row(documents, row)
+        except InputError as error:
+            raise InputError(f"{path.name}, row {number}: {error}") from error
     return list(documents.values())
 
 
@@ -83,10 +75,6 @@ def merge(review: Review, imported: Imported) -> tuple[Review, int]:
             merged, finished=(imported.finished or merged.finished) and merged.first is not None
         )
     return merged, kept
-
-
-def _is_header(names: Sequence[str]) -> bool:
-    return all(name in names for name in _REQUIRED)
 
 
 def _add_row(documents: dict[str, Imported], row: dict[str, str]) -> None:

@@ -89,7 +89,7 @@ def _read_file(reader: Reader, source: Source) -> Iterator[Patent | InputError]:
         for position, found in enumerate(_findings(reader, source, name), 1):
             if not isinstance(found, Patent):
                 yield found
-            elif found.title or found.abstract or found.claims or found.description:
+            elif found.has_text or found.cpc:
                 default = name if position == 1 else f"{name}:{position}"
                 yield replace(found, id=found.id or default, source_file=name, position=position)
             else:

@@ -7,7 +7,8 @@ from examiner_app.domain.numbers import parse_id, publication_id
 from examiner_app.domain.printed import Mark, find_symbols, printed, repair_symbol
 
 _PUBLISHED = re.compile(
-    r"\b(US|EP|WO|CN|JP|KR|DE|FR|GB|CA|AU) ?-?((?:RE|PP|D)? ?\d[\d ,/]{4,20}\d)[ -]?([ABCEPSTU] ?[\dlI]?)\b"
+    r"\b(US|EP|WO|CN|JP|KR|DE|FR|GB|CA|AU) ?-?((?:RE|PP|D)? ?\d[\d ,/]{4,20}\d)"
+    r"[ -]?([ABCEPSTU] ?[\dlI]?)\b"
 )
 _PUBLIC_SEARCH = re.compile(
     r"United States\s+Patent(?: Application Publication)?:?\s*((?:RE|PP|D)?[\d,]{6,11})"
@@ -15,7 +16,8 @@ _PUBLIC_SEARCH = re.compile(
 )
 _OWN_NUMBER = re.compile(r"\(1[01]\)")
 _CPC = re.compile(
-    r"^[ \t*#]{0,12}(?:\(?52\).{0,20}?|current |u\.s\. cl\.:? )?(?:CPC|cooperative|classifications)\b.{0,40}?(?=[\s*:.]*\b[A-HY][\dO])",
+    r"^[ \t*#]{0,12}(?:\(?52\).{0,20}?|current |u\.s\. cl\.:? )?"
+    r"(?:CPC|cooperative|classifications)\b.{0,40}?(?=[\s*:.]*\b[A-HY][\dO])",
     re.I | re.M,
 )
 _NOT_OWN = re.compile(r"\(58\)|field of (?:classification )?search|references cited", re.I)

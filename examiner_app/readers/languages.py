@@ -31,8 +31,10 @@ def in_languages(language: str, **parts: Versions) -> dict[str, Any]:
 
 def language_of(patent: Patent) -> str:
     """As the document declares it, else by its text."""
-    if patent.language:
-        return patent.language
+    text = " ".join([patent.title, patent.abstract, *patent.claims[:5], patent.description[:3000]])
+    # A few plain words, such as a title, are too little to go by.
+    if patent.language or (len(text) < 80 and text.isascii()):
+        return patent.language or "en"
     import py3langid
 
-    return str(py3langid.classify(patent.text[:5000].lower())[0])
+    return str(py3langid.classify(text.lower())[0])

@@ -49,6 +49,7 @@ _STRAY_PROSE = 600
 def read_text(text: str, name: str = "") -> Patent:
     """Each part is a verbatim stretch of the text, so that offsets point into the original."""
     check_length(len(text))
+    text = text.replace("\u00a0", " ")
     front, parts = _cut_at_headings(text)
     abstract, after_abstract = _before_furniture(parts.get("abstract", ""))
     title, body = _title_and_body(parts.get("title", ""), front, bool(parts))

@@ -4,10 +4,12 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat
+from pathlib import Path
 from typing import IO
 
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.patent import MAX_CHARACTERS
+from examiner_app.readers.encoding import SAMPLE_BYTES, open_text
 
 HEADER_WITHIN = 30
 SEPARATORS = ",;\t|"
@@ -53,6 +55,17 @@ def read_csv(
         raise InputError(
             f"{name}, line {reader.line_num}: a quote is unclosed or misplaced ({error})."
         ) from error
+
+
+def read_csv_file(path: Path, required: Sequence[str]) -> Iterator[Record]:
+    try:
+        with path.open("rb", SAMPLE_BYTES) as file, open_text(file, path.name, "") as lines:
+            expected = f"the columns {', '.join(required)}"
+            yield from read_csv(lines, path.name, set(required).issubset, expected)
+    except UnicodeError as error:
+        raise InputError(f"{path.name} mixes text encodings. Save it as UTF-8.") from error
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
 def read_workbook(file: IO[bytes], name: str, is_header: IsHeader) -> Iterator[Record]:

@@ -26,8 +26,12 @@ class Examples:
     def of(
         cls, patents: Iterable[Patent], placer: SymbolPlacer, emphasis: float = 1.0
     ) -> "Examples":
-        """Patents with no symbol in the scheme teach nothing, and are left out."""
-        placed = [(patent, nodes) for patent in patents if (nodes := placer.place(patent.cpc))]
+        """Patents with no text, or no symbol in the scheme, teach nothing, and are left out."""
+        placed = [
+            (patent, nodes)
+            for patent in patents
+            if patent.has_text and (nodes := placer.place(patent.cpc))
+        ]
         labels = table_of([nodes for _, nodes in placed], len(placer.scheme))
         weights = np.full(len(placed), emphasis, np.float32)
         return cls(placer.scheme, [patent for patent, _ in placed], labels, weights)

@@ -124,14 +124,17 @@ def open_files(job: Job, paths: Sequence[Source]) -> tuple[int, list[str]]:
     faults: list[str] = []
 
     def patents() -> Iterator[Patent]:
-        for count, patent in enumerate(
-            read_patents(
-                *paths, on_fault=lambda fault: faults.append(str(fault)), progress=job.progress
-            )
+        count = 0
+        for patent in read_patents(
+            *paths, on_fault=lambda fault: faults.append(str(fault)), progress=job.progress
         ):
             job.progress("Opening", count, 0)
+            if not patent.has_text:
+                faults.append(f"{patent.source_file}: {patent.id} has no title or other text.")
+                continue
             if not count:
                 job.deliver(job.services.workspace.add([patent])[0])
+            count += 1
             yield patent
 
     return len(job.services.workspace.add(patents())), faults

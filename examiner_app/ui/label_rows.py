@@ -48,7 +48,8 @@ class Row:
 
 def rows_of(desk: Desk, order: Sequence[str]) -> list[Row]:
     """`order` is the suggestions as they are to be listed."""
-    if not desk.loaded:
+    # Printed symbols wait for the ranking, or the keyboard's selection would start on them.
+    if not desk.loaded or (desk.patent and not (desk.current or order)):
         return []
     printed = desk.patent.cpc if desk.patent else ()
     doubted = doubts(printed, desk.ranking, desk.scheme)
@@ -96,6 +97,8 @@ def _row(desk: Desk, symbol: str, section: str, doubt: str | None) -> Row:
         chips.append(Chip(f"review: {doubt}", "warning"))
     unknown = [(decision and decision.title) or "No title in the scheme in use"]
     titles = unknown if node is None else scheme.title_path(node, SUBCLASS)
+    if not scheme.official:  # ancestors' typical words would only repeat the group's
+        titles = [*titles[:-1][:1], titles[-1]]
     confidence = label.confidence if label else ranking.groups.get(symbol)
     return Row(
         symbol,

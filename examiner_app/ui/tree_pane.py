@@ -33,7 +33,7 @@ class TreePane(Pane):
         desk, ranking = self._desk, self._desk.ranking
         if desk.loaded:
             listed = {label.symbol: label.confidence for label in ranking.labels}
-            self.tree.light(desk.scheme, listed, {**ranking.groups, **ranking.places, **listed})
+            self.tree.light(desk.scheme, listed, {**ranking.groups, **listed, **ranking.places})
             self._show_sibling_scores()
             self.tree.reveal(desk.symbol)
 

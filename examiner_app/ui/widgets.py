@@ -5,7 +5,7 @@ from html import escape
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -98,7 +98,8 @@ class Form(QDialog):
         self.confirm = self.buttons.button(kinds.Ok)
         self.confirm.setText(verb)
         self.confirm.setObjectName("primary")
-        self.confirm.setShortcut("Ctrl+Return")
+        # A button's own shortcut clicks 100 ms late, and the next keys would land in the dialog.
+        QShortcut(QKeySequence("Ctrl+Return"), self, self.confirm.click)
         self.buttons.accepted.connect(self.submit)
         self.buttons.rejected.connect(self.reject)
         layout = QVBoxLayout(self)

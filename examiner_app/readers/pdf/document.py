@@ -16,7 +16,8 @@ _TITLE = re.compile(
     rf"\(54\)\s*(?:Title ?:\s*)?(.{{3,400}}?){_NEXT_FIELD}|\n(?:Inventor|Applicant))", re.S
 )
 _ABSTRACT = re.compile(
-    rf"(?:\(?57\)\s*(?:Abstract ?:?|ABSTRACT)?|^ABSTRACT$)\s*(.{{30,4000}}?)(?:(?<=\.){_NEXT_FIELD}|\n\d+ Claims?,)|\Z|(?=\n\(\d\d\) ))",
+    rf"(?:\(?57\)\s*(?:Abstract ?:?|ABSTRACT)?|^ABSTRACT$)\s*(.{{30,4000}}?)"
+    rf"(?:(?<=\.){_NEXT_FIELD}|\n\d+ Claims?,)|\Z|(?=\n\(\d\d\) ))",
     re.S | re.M,
 )
 _SPACED_PUNCTUATION = re.compile(r"(?<=\() | (?=[),.;:])|(?<=\d) (?=/ \d)|(?<=\d /) (?=\d)")
@@ -30,7 +31,10 @@ def read_pdf(content: bytes, name: str, progress: Progress) -> Patent:
     pages, scans = read_pages(content, name, progress)
 
     def text_of(at: int, is_front: bool = False) -> str:
-        return _SPACED_PUNCTUATION.sub("", "\n".join(page_lines(pages[at], is_front)))
+        text = "\n".join(page_lines(pages[at], is_front))
+        # Some text layers set every mark apart, hyphens too.
+        text = text.replace(" - ", "-") if text.count(" ,") > text.count(",") / 2 else text
+        return _SPACED_PUNCTUATION.sub("", text)
 
     front = text_of(0, is_front=True) if pages else ""
     published = len(set(_CODE.findall(front))) >= 5

@@ -9,8 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 _MARGIN = 0.085
+_WIDEST_SPACE = 0.012
 _RUNNING_HEAD = re.compile(
-    r"[\W\d]*(?:(?:US|EP|WO|PCT|Page)\b[\W\dA-Z]*)*|.{0,60}\bSheet \d+ of .*|[A-Z][a-z]{2}[\W\d]+"
+    r"(?!\d+\.$)[\W\d]*(?:(?:US|EP|WO|PCT|Page)\b[\W\dA-Z]*)?"
+    r"|.{0,60}\bSheet \d+ of .*|[A-Z][a-z]{2}[\W\d]+"
 )
 _LINE_NUMBER = re.compile(r"[1-7]?[05]")
 _SHORTEST_COLUMN = 3
@@ -34,7 +36,9 @@ def join_words(words: Sequence[Piece]) -> list[Piece]:
         if (
             last
             and abs(word.middle - last.middle) < 0.5 * last.height
-            and -0.01 < word.left - last.right < 0.8 * max(last.height, word.height)
+            and -0.01
+            < word.left - last.right
+            < min(0.8 * max(last.height, word.height), _WIDEST_SPACE)
             and not (_counts_lines(word) or _counts_lines(last))
         ):
             runs[-1].append(word)
@@ -112,7 +116,7 @@ def _spaced(rows: Sequence[Sequence[Piece]]) -> Iterator[str]:
 
 
 def mend_words(text: str) -> str:
-    """Join words broken over lines. Some text layers drop the hyphen, so the text itself decides."""
+    """Join words broken over lines. Some text layers drop the hyphen, so the text decides."""
     whole = Counter(re.findall(r"(?<= )[a-z]+(?=[ ,.;])", text.lower()))
 
     def mend(found: re.Match[str]) -> str:

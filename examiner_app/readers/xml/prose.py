@@ -33,8 +33,8 @@ def lines_of(element: etree._Element) -> list[str]:
 def description_of(element: etree._Element) -> str:
     for paragraph in element.iter("p", "P"):
         number = paragraph.get("num") or paragraph.get("pNumber") or ""
-        if number.isdecimal() and number.strip("0") and paragraph.text:
-            paragraph.text = f"[{number[-4:]:0>4}] {paragraph.text}"
+        if number.isdecimal() and number.strip("0"):
+            paragraph.text = f"[{number[-4:]:0>4}] {paragraph.text or ''}"
     return "\n\n".join(lines_of(element))
 
 

@@ -1,0 +1,1 @@
+"""Schemes of your own: keyword rules give weak labels, reviews mend them, a model learns both."""
