@@ -10,6 +10,7 @@ _HOMES = {
     "Learner": "learner",
     "Patent": "domain.patent",
     "Request": "domain.ranking",
+    "SchemeProject": "scheme_project",
     "Settings": "training.settings",
     "Workspace": "workspace",
     "read_patents": "readers.files",

@@ -1,59 +1,80 @@
 """The Python API, which the window and the command line both use."""
 
-from collections.abc import Iterable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from examiner_app.bundle.bundle import Bundle
-from examiner_app.bundle.search import search_places
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.explanation import Explanation
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress, silent
-from examiner_app.domain.ranking import CROSS_ENCODER, WORDS, Evidence, Ranking, Request
-from examiner_app.domain.scheme import Level
+from examiner_app.domain.ranking import Evidence, Ranking, Request
+from examiner_app.domain.scheme import Level, Scheme
 from examiner_app.encoders.model import Model
-from examiner_app.encoders.reading import read
-from examiner_app.evaluation.measure import Evaluation, labelled, measure
 from examiner_app.locations import default_bundle, shipped
-from examiner_app.ranking.engine import Engine
-from examiner_app.ranking.evidence import gather_evidence
 from examiner_app.readers.files import Pasted, read_patents
 from examiner_app.readers.formats import is_structured
 from examiner_app.readers.plain_text import read_text
-from examiner_app.store.folder import MANIFEST
+from examiner_app.store.columns import Columns
+from examiner_app.store.folder import MANIFEST, open_sealed
 
 
-class Classifier(Engine):
-    """Ranks CPC labels. One instance may serve several threads."""
+@dataclass(frozen=True)
+class About:
+    bundle: str
+    """Differs for every build."""
+    model: str
+    patents: int
+    explained_views: tuple[str, ...]
+    reload_scheme: Callable[[], Scheme]
+    """Can be sent to another process."""
 
-    @classmethod
-    def open(cls, bundle: str | Path | None = None) -> Self:
+
+class Classifier(ABC):
+    """Ranks the labels of the CPC, or of a scheme of your own. It may serve several threads."""
+
+    scheme: Scheme
+    about: About
+
+    @staticmethod
+    def open(bundle: str | Path | None = None) -> "Classifier":
         """The given bundle; else the user's default; else the shipped weights alone."""
+        from examiner_app.cpc_classifier import CpcClassifier
+
         if bundle is None and not (default_bundle() / MANIFEST).exists():
-            return cls.starter()
-        return cls(Bundle.open(Path(bundle or default_bundle())))
+            return Classifier.starter()
+        sealed = open_sealed(Path(bundle or default_bundle()), "bundle")
+        if "own" in sealed.facts:
+            from examiner_app.own_classifier import OwnClassifier
 
-    @classmethod
-    def starter(cls, model: str | Path | None = None) -> Self:
+            return OwnClassifier(sealed)
+        return CpcClassifier(Bundle.load(Columns(sealed.content), sealed.facts))
+
+    @staticmethod
+    def starter(model: str | Path | None = None) -> "Classifier":
         """From weights alone, with nothing imported."""
-        return cls(Bundle.starter(Model.open(Path(model or shipped("models")))))
+        from examiner_app.cpc_classifier import CpcClassifier
 
-    @classmethod
-    def build(cls, out: str | Path | None = None, **sources: Any) -> Self:
+        return CpcClassifier(Bundle.starter(Model.open(Path(model or shipped("models")))))
+
+    @staticmethod
+    def build(out: str | Path | None = None, **sources: Any) -> "Classifier":
         """Make a bundle and open it. The keywords are those of `build_bundle`."""
         from examiner_app.bundle.build import build_bundle
 
         build_bundle(out, **sources)
-        return cls.open(out)
+        return Classifier.open(out)
 
-    @classmethod
-    def train(cls, out: str | Path, **sources: Any) -> Self:
+    @staticmethod
+    def train(out: str | Path, **sources: Any) -> "Classifier":
         """Make weights and open them. The keywords are those of `train_model`."""
         from examiner_app.training.train import train_model
 
         train_model(out, **sources)
-        return cls.starter(out)
+        return Classifier.starter(out)
 
     def rank(
         self,
@@ -70,47 +91,43 @@ class Classifier(Engine):
         request = Request(top, Level(level), within, tuple(without), fast, deep)
         return self.answer(_as_patent(patent), request)
 
-    def search(self, text: str, count: int = 30) -> list[str]:
-        """Places by symbol, in any spelling and perhaps unfinished, or by words."""
-        return [self.scheme.symbols[node] for node in search_places(self.bundle, text, count)]
-
     def evidence(self, patent: Patent | str, symbol: str) -> Evidence:
         """A label's definition, the nearest patents that have it, and its siblings' scores."""
-        return gather_evidence(self, _as_patent(patent), self.scheme.find(symbol))
+        return self._evidence(_as_patent(patent), self.scheme.find(symbol))
 
     def explain(
-        self, patent: Patent | str, symbol: str, view: str = WORDS, progress: Progress = silent
-    ) -> Explanation:
-        """The words for and against a label, by the words view or the cross-encoder."""
-        node, (reading,) = self.scheme.find(symbol), read([_as_patent(patent)], self.bundle.model)
-        if reading.statement:
-            raise InputError(reading.statement)
-        if view == WORDS:
-            from examiner_app.explain.words import explain_words
-
-            return explain_words(self.bundle, reading, node)
-        if view != CROSS_ENCODER or not (reader := self.panel.close_reader()):
-            raise InputError(f"These weights have no {view} view that can be explained.")
-        from examiner_app.explain.transformer import explain_transformer
-
-        return explain_transformer(self.bundle, reader, reading, node, progress)
-
-    def evaluate(
         self,
-        patents: Iterable[Patent],
-        *,
-        fast: bool = False,
-        report: str | Path | None = None,
+        patent: Patent | str,
+        symbol: str,
+        view: str | None = None,
         progress: Progress = silent,
-    ) -> Evaluation:
-        """Measure rankings against the patents' own symbols; `report` is a folder for a page."""
-        patents = labelled(patents)
-        evaluation = measure(self, patents, Request(fast=fast), progress)
-        if report:
-            from examiner_app.evaluation.report import write_report
+    ) -> Explanation:
+        """The words for and against a label, by one of `about.explained_views`."""
+        views = self.about.explained_views
+        if view not in (None, *views):
+            raise InputError(f"The views that can be explained here are: {', '.join(views)}.")
+        return self._explain(
+            _as_patent(patent), self.scheme.find(symbol), view or views[0], progress
+        )
 
-            write_report(Path(report), self, patents, evaluation, progress)
-        return evaluation
+    @abstractmethod
+    def answer(self, patent: Patent, request: Request) -> Ranking: ...
+
+    @abstractmethod
+    def rank_many(
+        self, patents: Iterable[Patent], request: Request | None = None
+    ) -> Iterator[tuple[Patent, Ranking]]:
+        """Stream rankings in order."""
+
+    @abstractmethod
+    def search(self, text: str, count: int = 30) -> list[str]:
+        """Places by symbol, in any spelling and perhaps unfinished, or by words."""
+
+    @abstractmethod
+    def _evidence(self, patent: Patent, node: int) -> Evidence: ...
+
+    @abstractmethod
+    def _explain(self, patent: Patent, node: int, view: str, progress: Progress) -> Explanation: ...
 
 
 def _as_patent(patent: Patent | str) -> Patent:

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 BULK_PAGE = "https://www.cooperativepatentclassification.org/cpcSchemeAndDefinitions/bulk"
+REVIEWS = "reviews.sqlite"
 _PACKAGE = Path(__file__).resolve().parent
 
 
@@ -25,3 +26,11 @@ def default_bundle() -> Path:
 
 def default_workspace() -> Path:
     return home() / "workspace" / "workspace.sqlite"
+
+
+def schemes_folder() -> Path:
+    return home() / "schemes"
+
+
+def built_in_schemes() -> dict[str, Path]:
+    return {path.stem: path for path in (shipped("resources") / "schemes").glob("*.csv")}

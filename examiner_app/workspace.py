@@ -12,6 +12,7 @@ from examiner_app.domain.errors import InputError
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.ranking import Ranking
 from examiner_app.domain.scheme import Scheme
+from examiner_app.domain.symbol import parse_symbol
 from examiner_app.export.decisions import Selection, write_decisions
 from examiner_app.export.reimport import merge, read_decisions
 from examiner_app.locations import default_workspace
@@ -25,8 +26,14 @@ _ADDED_AT_ONCE = 200
 class Workspace:
     """A patent is known by its key. Whatever a method has changed is on disk when it returns."""
 
-    def __init__(self, path: str | Path | None = None) -> None:
+    def __init__(self, path: str | Path | None = None, own_scheme: bool = False) -> None:
+        """One made for a scheme of your own stays so, and holds no decisions on the CPC."""
         self._store = Store(Path(path or default_workspace()))
+        with self._store.reading() as db:
+            self.own_scheme = reviews.is_for_own_scheme(db)
+        if own_scheme and not self.own_scheme:
+            self.prefer(**{"own scheme": "yes"})
+            self.own_scheme = True
 
     def __enter__(self) -> Self:
         return self
@@ -84,6 +91,12 @@ class Workspace:
             db.conn.executemany("DELETE FROM patents WHERE key = ?", ((key,) for key in keys))
         self._store.scrub()
 
+    def drop_untouched(self, keys: Iterable[int]) -> None:
+        """Take off the docket those that still have no decision."""
+        with self._store.writing() as db:
+            drop = "DELETE FROM patents WHERE key = ? AND status = 'new'"
+            db.conn.executemany(drop, [(key,) for key in keys])
+
     def find(
         self, words: str = "", show: str = "all", order: str = "key", descending: bool = False
     ) -> list[int]:
@@ -133,7 +146,7 @@ class Workspace:
         )
         with self._store.writing() as db:
             for patent, ranking in ranked:
-                symbol = next(iter(ranking.allocation), None)
+                symbol = ranking.headline(scheme)
                 doubted = len(doubts(patent.cpc, ranking, scheme))
                 db.execute(
                     update,
@@ -170,7 +183,11 @@ class Workspace:
 
     def import_csv(self, path: str | Path) -> str:
         """All of the file or none of it. Return a sentence on what was done."""
-        documents, changed, kept = read_decisions(Path(path)), 0, 0
+        documents, changed, kept = (
+            read_decisions(Path(path), str.strip if self.own_scheme else parse_symbol),
+            0,
+            0,
+        )
         with self._store.writing() as db:
             for imported in documents:
                 key = docket.key_of(db, imported.document)

@@ -61,6 +61,24 @@ def starter():
     return Classifier.starter()
 
 
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    """A random BERT in a folder, so that nothing is downloaded."""
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    folder, letters = tmp_path_factory.mktemp("encoder"), "abcdefghijklmnopqrstuvwxyz"
+    words = sorted({*" ".join(toy.TOPICS.values()).split(), *toy.FILLER, *letters})
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words, *(f"##{c}" for c in letters)]
+    BertTokenizer({piece: at for at, piece in enumerate(pieces)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "num_attention_heads": 2, "intermediate_size": 32}
+    BertModel(BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **sizes)).save_pretrained(
+        folder
+    )
+    return folder
+
+
 @pytest.fixture
 def workspace():
     with Workspace() as opened:

@@ -50,7 +50,8 @@ def grant(number="07000001", front="", body="<abstract><p>A pump.</p></abstract>
 def test_entities_of_an_absent_dtd_and_bare_brackets(read):
     body = """<abstract><p>
     An &ldquo;&agr;&rdquo; &OHgr; form, R&D, x < 5 &amp; H<sub>2</sub>O.</p>
-    </abstract><description><heading><Overview></heading><heading><First example></heading></description>"""
+    </abstract><description><heading><Overview></heading>
+    <heading><First example></heading></description>"""
     (patent,) = read(grant(body=body))
     assert patent.abstract == "An “α” Ω form, R&D, x < 5 & H2O."
     assert patent.description == "<Overview>\n\n<First example>"
@@ -68,7 +69,8 @@ def test_patdoc_without_a_doctype_and_with_open_elements(read):
         """<PATDOC DTD="2.4"><SDOBI><B100><B110><PDAT>RE046653</PDAT></B110><B130>E</B130>
         <B190>US</B190></B100><B500><B540>Valve</B540><B597US></B500></SDOBI>
         <SDOCL><H>I claim:</H>
-        <CL><CLM><PARA>1. A valve with:</PARA><CLMSTEP>a seat.</CLMSTEP></CLM></CL></SDOCL></PATDOC>"""
+        <CL><CLM><PARA>1. A valve with:</PARA><CLMSTEP>a seat.</CLMSTEP></CLM></CL>
+        </SDOCL></PATDOC>"""
     )
     assert (patent.id, patent.claims) == ("USRE46653E", ("1. A valve with:\na seat.",))
 
@@ -268,8 +270,9 @@ def test_a_translated_google_page(read):
         <dd itemprop="publicationNumber">CN100000001B</dd>
         <li><span itemprop="Code">F04B</span><meta itemprop="IsCPC"></li>
         <li><span itemprop="Code">F04B1/02</span><meta itemprop="Leaf"><meta itemprop="IsCPC"></li>
-        <section itemprop="abstract"><div itemprop="content"><div lang="ZH"><span class="notranslate">
-        <span class="google-src-text">一种泵</span>A pump.</span></div></div></section></body></html>"""
+        <section itemprop="abstract"><div itemprop="content"><div lang="ZH"><span>
+        <span class="google-src-text">一种泵</span>A pump.</span></div></div></section>
+        </body></html>"""
     )
     assert (patent.language, patent.abstract, patent.original[1]) == ("zh", "A pump.", "一种泵")
     assert patent.cpc == ("F04B1/02",)

@@ -1,28 +1,11 @@
 import numpy as np
 import pytest
-import torch
 import toy
-from transformers import BertConfig, BertModel, BertTokenizer
 
 from examiner_app import Classifier, Settings, read_patents
 from examiner_app.domain.errors import Cancelled
 from examiner_app.domain.ranking import VIEWS
 from examiner_app.training import schedule
-
-
-@pytest.fixture(scope="module")
-def encoder(tmp_path_factory):
-    """A random BERT in a folder, so that nothing is downloaded."""
-    folder, letters = tmp_path_factory.mktemp("encoder"), "abcdefghijklmnopqrstuvwxyz"
-    words = sorted({*" ".join(toy.TOPICS.values()).split(), *toy.FILLER, *letters})
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words, *(f"##{c}" for c in letters)]
-    BertTokenizer({piece: at for at, piece in enumerate(pieces)}).save_pretrained(folder)
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 32, "num_attention_heads": 2, "intermediate_size": 32}
-    BertModel(BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **sizes)).save_pretrained(
-        folder
-    )
-    return folder
 
 
 def test_train_then_build_ranks_unseen_patents_by_every_view(cli, encoder, sources, tmp_path):

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,6 @@ from examiner_app.encoders.model import Model
 from examiner_app.encoders.words import COSINE_SCALE, label_prior
 from examiner_app.indexes.vectors import VectorIndex
 from examiner_app.store.columns import Columns
-from examiner_app.store.folder import open_sealed
 from examiner_app.store.quantised import Quantised
 
 SEARCH_BREADTH = 300
@@ -37,11 +35,6 @@ class Bundle:
     """Can be sent to another process, which a mapped scheme cannot."""
     places: Places | None = None
     corpus: Corpus | None = None
-
-    @classmethod
-    def open(cls, path: Path) -> "Bundle":
-        sealed = open_sealed(path, "bundle")
-        return cls.load(Columns(sealed.content), sealed.facts)
 
     @classmethod
     def load(cls, folder: Columns, facts: Mapping[str, Any]) -> "Bundle":

@@ -6,7 +6,11 @@ from pathlib import Path
 import click
 
 from examiner_app.cli.options import FILE
+from examiner_app.locations import REVIEWS, schemes_folder
 
+scheme_option = click.option(
+    "--scheme", metavar="NAME", help="The reviews of this scheme of your own."
+)
 _DAY = click.DateTime(["%Y-%m-%d"])
 
 
@@ -30,6 +34,7 @@ def decisions() -> None:
 @click.option("--since", type=_DAY, help="From this UTC day on.")
 @click.option("--until", type=_DAY, help="Up to and including this UTC day.")
 @click.option("--reviewer", default="", help="Only this reviewer's.")
+@scheme_option
 def export(
     file: str,
     finished: bool,
@@ -37,6 +42,7 @@ def export(
     since: datetime | None,
     until: datetime | None,
     reviewer: str,
+    scheme: str | None,
 ) -> None:
     """Write your decisions to FILE as CSV; - is standard output."""
     from examiner_app.domain.decision import Verdict
@@ -47,15 +53,22 @@ def export(
     selection = Selection(
         finished, kinds, since.date() if since else None, until.date() if until else None, reviewer
     )
-    with Workspace() as workspace:
+    with Workspace(_store_of(scheme)) as workspace:
         click.echo(f"Wrote {workspace.export_csv(file, selection):,} rows.", err=True)
 
 
 @decisions.command("import")
 @click.argument("file", type=FILE)
-def import_(file: Path) -> None:
+@scheme_option
+def import_(file: Path, scheme: str | None) -> None:
     """Read the decisions in FILE. Where both have decided a symbol, the later decision stands."""
     from examiner_app.workspace import Workspace
 
-    with Workspace() as workspace:
+    with Workspace(_store_of(scheme)) as workspace:
         click.echo(workspace.import_csv(file), err=True)
+
+
+def _store_of(scheme: str | None) -> Path | None:
+    if scheme and not (schemes_folder() / scheme / REVIEWS).exists():
+        raise click.UsageError(f"There is no scheme {scheme} in {schemes_folder()}.")
+    return schemes_folder() / scheme / REVIEWS if scheme else None

@@ -11,6 +11,7 @@ from examiner_app.cli.bundles import build, evaluate, train
 from examiner_app.cli.decisions import decisions
 from examiner_app.cli.options import bundle_option
 from examiner_app.cli.patents import classify, explain, read
+from examiner_app.cli.schemes import scheme
 from examiner_app.domain.errors import ExaminerError
 
 
@@ -41,7 +42,7 @@ def window(files: tuple[Path, ...], bundle: Path | None) -> None:
     sys.exit(launch(files, bundle))
 
 
-for command in (classify, explain, read, build, train, evaluate, decisions):
+for command in (classify, explain, read, build, train, evaluate, scheme, decisions):
     examiner.add_command(command)
 
 

@@ -76,14 +76,10 @@ def read(files: tuple[str, ...], form: str) -> None:
 @click.argument("symbol")
 @bundle_option
 @click.option(
-    "--view",
-    type=click.Choice(["words", "cross-encoder"]),
-    default="words",
-    show_default=True,
-    help="The view to explain.",
+    "--view", help="words (the default) or cross-encoder; for a scheme of your own, model or rule."
 )
 @format_option("table", "jsonl")
-def explain(file: str, symbol: str, bundle: Path | None, view: str, form: str) -> None:
+def explain(file: str, symbol: str, bundle: Path | None, view: str | None, form: str) -> None:
     """Show the words for and against SYMBOL in each patent in FILE."""
     from examiner_app.classifier import Classifier
     from examiner_app.readers.files import read_patents
@@ -99,14 +95,15 @@ def explain(file: str, symbol: str, bundle: Path | None, view: str, form: str) -
             about = {
                 "id": patent.id,
                 "symbol": explanation.symbol,
-                "view": view,
+                "view": explanation.view,
                 "scope": explanation.scope,
             }
             print(json.dumps(about | {"words": words, "text": patent.text}, ensure_ascii=False))
             continue
         print(
             printable(
-                f"{patent.id}  {explanation.symbol}, by the {view} view, over {explanation.scope}"
+                f"{patent.id}  {explanation.symbol}, by the {explanation.view} view, "
+                f"over {explanation.scope}"
             )
         )
         totals = explanation.totals(patent.text)

@@ -9,7 +9,7 @@ import orjson
 
 from examiner_app.cli.terminal import print_table, printable
 from examiner_app.domain.patent import Patent
-from examiner_app.domain.ranking import VIEWS, Ranking, Suggestion, percent
+from examiner_app.domain.ranking import Ranking, Suggestion, percent, views_of
 from examiner_app.domain.scheme import SUBCLASS, Scheme
 from examiner_app.domain.spreadsheet import as_cell
 
@@ -19,7 +19,11 @@ Results = Iterable[tuple[Patent, Ranking]]
 def _table(results: Results, scheme: Scheme) -> None:
     for patent, ranking in results:
         print(printable(f"{patent.id}  {patent.title}"))
-        views = [view for view in VIEWS if any(view in label.views for label in ranking.labels)]
+        views = [
+            view
+            for view in views_of(scheme)
+            if any(view in label.views for label in ranking.labels)
+        ]
         rows = [
             [
                 label.symbol,
@@ -78,7 +82,7 @@ def _csv(results: Results, scheme: Scheme) -> None:
             "symbol",
             "label_title",
             "confidence",
-            *VIEWS,
+            *views_of(scheme),
             "proposed",
             "passage",
             "note",
@@ -87,9 +91,12 @@ def _csv(results: Results, scheme: Scheme) -> None:
     for patent, ranking in results:
         document = [as_cell(patent.id), as_cell(patent.title)]
         if not ranking.labels:
-            writer.writerow([*document, *[""] * (len(VIEWS) + 6), ranking.statement])
+            writer.writerow([*document, *[""] * (len(views_of(scheme)) + 6), ranking.statement])
         for rank, label in enumerate(ranking.labels, 1):
-            scores = [f"{label.views[view]:.6f}" if view in label.views else "" for view in VIEWS]
+            scores = [
+                f"{label.views[view]:.6f}" if view in label.views else ""
+                for view in views_of(scheme)
+            ]
             details = [
                 label.role and label.role.value,
                 label.passage and label.passage.name,

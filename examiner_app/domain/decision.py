@@ -7,7 +7,7 @@ from enum import Enum
 
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.patent import Patent
-from examiner_app.domain.ranking import Ranking, Role
+from examiner_app.domain.ranking import RULE, Ranking, Role
 from examiner_app.domain.scheme import Scheme
 from examiner_app.domain.symbol import is_additional_only, spaced
 
@@ -65,9 +65,10 @@ def offer_of(symbol: str, ranking: Ranking, scheme: Scheme, model: str) -> Decis
     """An undecided symbol, with what the ranking says of it."""
     (rank, label), node = ranking.find(symbol), scheme.nodes.get(symbol)
     confidence = label.confidence if label else ranking.groups.get(symbol)
+    origin = Origin.MODEL if label or symbol in ranking.allocation else Origin.EXAMINER
     return Decision(
         symbol,
-        origin=Origin.MODEL if label or symbol in ranking.allocation else Origin.EXAMINER,
+        origin=Origin.WEAK_LABEL if label and label.views.get(RULE) else origin,
         title="" if node is None else scheme.titles[node],
         release=scheme.release,
         model=model,
@@ -87,6 +88,12 @@ class Review:
     """Ordered sets, repeats allowed, each led by an allocated symbol."""
     note: str = ""
     finished: bool = False
+    needs_first: bool = True
+    """False in a user's own scheme, whose classes are all tags."""
+
+    @property
+    def may_finish(self) -> bool:
+        return self.first is not None or not self.needs_first
 
     @property
     def allocation(self) -> dict[str, Role]:
@@ -131,9 +138,11 @@ class Review:
                     if d.role is Role.FIRST
                 }
             merged[decision.symbol] = decision
-        changed = Review(merged)
+        changed = replace(self, decisions=merged)
         combinations = tuple(group for group in self.combinations if group[0] in changed.allocation)
-        return Review(merged, combinations, self.note, self.finished and changed.first is not None)
+        return replace(
+            changed, combinations=combinations, finished=self.finished and changed.may_finish
+        )
 
     def offer(self, offered: Iterable[Decision]) -> "Review":
         """Record what was on show, so that unreviewed can be told from never suggested."""
@@ -171,7 +180,7 @@ class Review:
             tuple(new.symbol if s == old.symbol else s for s in group)
             for group in self.combinations
         )
-        return replace(review.combine(sets), finished=self.finished and review.first is not None)
+        return replace(review.combine(sets), finished=self.finished and review.may_finish)
 
     def give_reason(self, offer: Decision, reason: str) -> "Review":
         return self.put(replace(self.decisions.get(offer.symbol, offer), reason=reason))
@@ -191,7 +200,7 @@ class Review:
         return replace(self, note=note)
 
     def finish(self) -> "Review":
-        if self.first is None:
+        if not self.may_finish:
             raise InputError("A finished patent needs exactly one first symbol. Set one.")
         return replace(self, finished=True)
 
@@ -215,10 +224,24 @@ class Review:
         return replace(review, **changes).put()
 
     def _natural_role(self, symbol: str) -> Role:
-        if is_additional_only(symbol):
+        if is_additional_only(symbol) or not self.needs_first:
             return Role.ADDITIONAL
         return Role.INVENTIVE if self.first else Role.FIRST
 
     def _keeping_remarks(self, offer: Decision) -> Decision:
         earlier = self.decisions.get(offer.symbol, offer)
         return replace(offer, replaced=offer.replaced or earlier.replaced, reason=earlier.reason)
+
+
+def settle(
+    review: Review, offers: Iterable[Decision], labels: Iterable[str], scheme: Scheme
+) -> Review:
+    """Finish with a verdict on every offer: the labels and their ancestors hold, and no others."""
+    held = scheme.with_ancestors(labels)
+    for offer in offers:
+        review = (
+            review.accept(offer)
+            if offer.symbol in held
+            else review.set_aside(offer, Verdict.REJECTED)
+        )
+    return review.finish()

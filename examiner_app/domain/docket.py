@@ -43,7 +43,7 @@ class Entry:
 def doubts(printed: Iterable[str], ranking: Ranking, scheme: Scheme) -> dict[str, str]:
     """The printed symbols that deserve a second look, and why."""
     reasons = {}
-    for symbol in printed:
+    for symbol in () if scheme.own else printed:
         if scheme.official and symbol not in scheme.nodes:
             reasons[symbol] = f"not in release {scheme.release}"
         elif ranking.places and ranking.places.get(symbol[:4], 0) < DOUBTFUL:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from enum import Enum
 from textwrap import shorten
 
+from examiner_app.domain.errors import InputError
 from examiner_app.domain.passages import Passage
-from examiner_app.domain.scheme import Level
+from examiner_app.domain.scheme import Level, Scheme
 from examiner_app.domain.symbol import spaced
 
 VIEWS = WORDS, BI_ENCODER, CROSS_ENCODER, NEIGHBOURS, TITLES, GRAPH = (
@@ -19,9 +20,22 @@ VIEWS = WORDS, BI_ENCODER, CROSS_ENCODER, NEIGHBOURS, TITLES, GRAPH = (
 )
 
 
+OWN_VIEWS = MODEL, RULE = "model", "rule"
+
+
+def views_of(scheme: Scheme) -> tuple[str, ...]:
+    return OWN_VIEWS if scheme.own else VIEWS
+
+
 def percent(probability: float) -> str:
     """Never 0% or 100%, which no model can know."""
     return "<1%" if probability < 0.005 else f"{min(probability, 0.99):.0%}"
+
+
+def spoken_score(view: str, score: float) -> str:
+    return (
+        f"{view} {('matches' if score else 'does not match') if view == RULE else percent(score)}"
+    )
 
 
 class Role(Enum):
@@ -42,6 +56,10 @@ class Request:
     """Let the transformers read too."""
     only: frozenset[str] | None = None
     """Rank just these groups."""
+
+    def __post_init__(self) -> None:
+        if self.top < 1:
+            raise InputError("The number of labels must be at least 1.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +109,12 @@ class Ranking:
         return next(
             ((rank, label) for rank, label in ranked if label.symbol == symbol), (None, None)
         )
+
+    def headline(self, scheme: Scheme) -> str | None:
+        """The proposed first symbol; in a user's scheme, the deepest proposed class."""
+        if scheme.own:
+            return max(self.allocation, key=lambda s: scheme.depths[scheme.nodes[s]], default=None)
+        return next(iter(self.allocation), None)
 
     @property
     def remarks(self) -> list[str]:

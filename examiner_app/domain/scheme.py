@@ -1,6 +1,6 @@
 """A classification scheme: a forest of places, numbered in reading order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
@@ -109,6 +109,10 @@ class Scheme:
         while (node := int(self.parents[node])) != NO_PARENT:
             path.append(node)
         return path[::-1]
+
+    def with_ancestors(self, spellings: Iterable[str]) -> set[str]:
+        nodes = map(self.find, spellings)
+        return {self.symbols[place] for node in nodes for place in (*self.ancestors(node), node)}
 
     def title_path(self, node: int, depth: int = 0) -> list[str]:
         """The titles from a depth down to the node's own, which alone is often a fragment."""

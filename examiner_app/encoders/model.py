@@ -1,5 +1,6 @@
 """A set of trained weights, as `train` writes it and a bundle carries it."""
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,6 +39,11 @@ class Model:
     labels: LearnedLabels
     graph: GraphEncoder | None
     transformer: StoredTransformer | None
+
+    def copy_words(self, folder: Columns) -> None:
+        """A model of the words view alone."""
+        source = self.folder.path / "words"
+        shutil.copytree(source, folder.path / "words", copy_function=shutil.copyfile)
 
     @classmethod
     def open(cls, path: Path) -> "Model":

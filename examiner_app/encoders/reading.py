@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from examiner_app.domain.arrays import Floats, Ints, unit
+from examiner_app.domain.errors import InputError
 from examiner_app.domain.passages import Part, Passage, passages_of
 from examiner_app.domain.patent import Patent
 from examiner_app.encoders.language import judge_language
@@ -118,6 +119,14 @@ def read(patents: Sequence[Patent], model: Model) -> list[Reading]:
             )
         )
     return readings
+
+
+def read_one(patent: Patent, model: Model) -> Reading:
+    """Refuses a patent that cannot be classified."""
+    (reading,) = read([patent], model)
+    if reading.statement:
+        raise InputError(reading.statement)
+    return reading
 
 
 def _why_not(patent: Patent, foreign_passages: int) -> str:

@@ -1,4 +1,6 @@
-"""Integrated gradients for the cross-encoder, over the passage that best supports the label."""
+"""Integrated gradients through a transformer, over one passage."""
+
+from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -6,10 +8,12 @@ from captum.attr import IntegratedGradients
 
 from examiner_app.bundle.bundle import Bundle
 from examiner_app.domain.explanation import Explanation
+from examiner_app.domain.passages import Passage
 from examiner_app.domain.progress import Progress
 from examiner_app.domain.ranking import CROSS_ENCODER
 from examiner_app.encoders.lexicon import locate_words
 from examiner_app.encoders.reading import Reading
+from examiner_app.encoders.transformer import PatentTransformer
 from examiner_app.encoders.words import COSINE_SCALE
 from examiner_app.views.close_reading import MAX_TOKENS, CloseReader, choose_passages
 
@@ -17,30 +21,44 @@ STEPS = 16
 _STEPS_AT_ONCE = 2
 
 
-def explain_transformer(
+def explain_cross_encoder(
     bundle: Bundle, reader: CloseReader, reading: Reading, node: int, progress: Progress
 ) -> Explanation:
+    """Over the passage that best supports the label, of those that were read."""
     chosen = choose_passages(reading)
     support = reading.support(bundle.labels.vectors[np.array([node])])[0]
-    passage, network = reading.passages[chosen[int(support[chosen].argmax())]], reader.network
-    tokens, real, (spans,) = network.tokenise([passage.text], MAX_TOKENS)
+    passage = reading.passages[chosen[int(support[chosen].argmax())]]
     label, parent = reader.label_inputs(np.array([[node]]))
+
+    def score(embedded: torch.Tensor, real: torch.Tensor) -> torch.Tensor:
+        copies = len(embedded), -1, -1
+        with reader.precision():
+            texts, additions = reader.network(
+                embedded, real, label.expand(copies), parent.expand(copies)
+            )
+        return torch.add(COSINE_SCALE * texts @ label[0, 0], additions[:, 0])
+
+    return explain_tokens(
+        reader.network, passage, score, (bundle.scheme.symbols[node], CROSS_ENCODER), progress
+    )
+
+
+def explain_tokens(
+    network: PatentTransformer,
+    passage: Passage,
+    judge: Callable[[torch.Tensor, torch.Tensor], torch.Tensor],
+    symbol_and_view: tuple[str, str],
+    progress: Progress,
+) -> Explanation:
+    """`judge` scores embedded tokens, given which of them are real."""
+    tokens, real, (spans,) = network.tokenise([passage.text], MAX_TOKENS)
     # From [MASK] the integral converges in far fewer steps than from padding or zeros.
     masked = tokens.clone()
     masked[:, 1:-1] = network.tokenizer.token_to_id("[MASK]") or 0
 
     def score(embedded: torch.Tensor) -> torch.Tensor:
         progress("Explaining", 0, 0)
-        copies = len(embedded)
-        with reader.precision():
-            texts, additions = network(
-                embedded,
-                real.expand(copies, -1),
-                label.expand(copies, -1, -1),
-                parent.expand(copies, -1, -1),
-            )
-        scores: torch.Tensor = COSINE_SCALE * texts @ label[0, 0] + additions[:, 0]
-        return scores
+        return judge(embedded, real.expand(len(embedded), -1))
 
     attributions, error = IntegratedGradients(score).attribute(
         network.embed(tokens),
@@ -54,11 +72,4 @@ def explain_transformer(
     owners = (np.searchsorted(words[:, 0], pieces[:, 0], side="right") - 1).clip(min=0)
     in_a_word = (words[owners, 0] <= pieces[:, 0]) & (pieces[:, 0] < words[owners, 1])
     where = passage.offsets(words[owners[in_a_word]])
-    return Explanation.of(
-        bundle.scheme.symbols[node],
-        CROSS_ENCODER,
-        passage.name,
-        where,
-        weights[in_a_word],
-        float(error),
-    )
+    return Explanation.of(*symbol_and_view, passage.name, where, weights[in_a_word], float(error))

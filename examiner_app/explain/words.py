@@ -4,10 +4,8 @@ import numpy as np
 import torch
 from captum.attr import IntegratedGradients
 
-from examiner_app.bundle.bundle import Bundle
 from examiner_app.domain.arrays import Floats
 from examiner_app.domain.explanation import Explanation
-from examiner_app.domain.ranking import WORDS
 from examiner_app.encoders.lexicon import Words, locate_words
 from examiner_app.encoders.reading import Reading
 from examiner_app.encoders.words import compact
@@ -15,11 +13,12 @@ from examiner_app.encoders.words import compact
 STEPS = 8
 
 
-def explain_words(bundle: Bundle, reading: Reading, node: int) -> Explanation:
-    encoder, bags = bundle.model.words, reading.bags
+def explain_words(reading: Reading, label: Floats, symbol: str, view: str) -> Explanation:
+    """Divide among the words the product of the patent's vector and a label's."""
+    encoder, bags = reading.model.words, reading.bags
     tokens, weights = compact(bags)
     vectors = encoder.token_vectors(tokens)
-    slopes, error = _mean_slopes(bundle, reading, np.asarray(weights @ vectors), node)
+    slopes, error = _mean_slopes(reading, np.asarray(weights @ vectors), torch.from_numpy(label))
     words = Words.of([passage.text for passage in reading.passages])
     positions, said, amounts = encoder.vocabulary.occurrences(words)
     passages, slots = words.owners[positions], np.searchsorted(tokens, said)
@@ -32,22 +31,17 @@ def explain_words(bundle: Bundle, reading: Reading, node: int) -> Explanation:
         [passage.offsets(locate_words(passage.text)) for passage in reading.passages]
     )
     heard = by_word != 0
-    return Explanation.of(
-        bundle.scheme.symbols[node], WORDS, "the whole text", spans[heard], by_word[heard], error
-    )
+    return Explanation.of(symbol, view, "the whole text", spans[heard], by_word[heard], error)
 
 
-def _mean_slopes(bundle: Bundle, reading: Reading, sums: Floats, node: int) -> tuple[Floats, float]:
+def _mean_slopes(reading: Reading, sums: Floats, label: torch.Tensor) -> tuple[Floats, float]:
     """The score's gradient by each passage's sum of tokens, on the way up from the empty text.
 
     The lengths that normalise are held at their final values. Otherwise the score would be
     the same all along the path, and no word would get any credit.
     """
-    head = {name: torch.from_numpy(values) for name, values in bundle.model.words.head.items()}
-    final, label = (
-        torch.from_numpy(sums),
-        torch.from_numpy(bundle.labels.vectors[np.array([node])][0]),
-    )
+    head = {name: torch.from_numpy(values) for name, values in reading.model.words.head.items()}
+    final = torch.from_numpy(sums)
     lengths = final.norm(dim=1, keepdim=True).clamp(min=1e-12)
 
     def refined(partial: torch.Tensor) -> torch.Tensor:

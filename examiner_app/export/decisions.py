@@ -1,6 +1,7 @@
 """Write decisions as CSV: one row for each document and symbol."""
 
 import csv
+import re
 import sys
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -10,11 +11,11 @@ from typing import TextIO
 
 from examiner_app.domain.decision import Decision, Review, Verdict
 from examiner_app.domain.docket import Document
-from examiner_app.domain.ranking import VIEWS, Role
+from examiner_app.domain.ranking import OWN_VIEWS, VIEWS, Role
 from examiner_app.domain.spreadsheet import as_cell
 from examiner_app.store.atomic import replacing
 
-SCORES = {view: f"score_{view.replace('-', '_')}" for view in VIEWS}
+SCORES = {view: f"score_{view.replace('-', '_')}" for view in (*VIEWS, *OWN_VIEWS)}
 COLUMNS = (
     *("document_id", "source_file", "position", "text_hash", "symbol", "title", "scheme_version"),
     *("decision", "first_or_later", "inventive_or_additional", "c_set", "c_set_rank"),
@@ -24,6 +25,7 @@ COLUMNS = (
 HASH_PREFIX = "sha256:"
 """Without it a spreadsheet would take some hashes for numbers."""
 RELEASE_PREFIX = "CPC "
+_RELEASE = re.compile(r"\A(?=\d{4}\.\d\d\Z)")
 
 Row = dict[str, object]
 
@@ -107,7 +109,7 @@ def _row(decision: Decision) -> Row:
     return {
         "symbol": decision.symbol,
         "title": decision.title,
-        "scheme_version": decision.release and RELEASE_PREFIX + decision.release,
+        "scheme_version": _RELEASE.sub(RELEASE_PREFIX, decision.release),
         "decision": decision.verdict.value,
         "first_or_later": role and ("first" if role is Role.FIRST else "later"),
         "inventive_or_additional": role

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from enum import Enum
@@ -15,13 +16,14 @@ from examiner_app.domain.docket import Document
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.ranking import Role
 from examiner_app.domain.spreadsheet import from_cell
-from examiner_app.domain.symbol import is_additional_only, parse_symbol
+from examiner_app.domain.symbol import is_additional_only
 from examiner_app.export.decisions import HASH_PREFIX, RELEASE_PREFIX, SCORES
 from examiner_app.readers.tables import read_csv_file
 
 MAX_BYTES = 1 << 30
 _REQUIRED = ("text_hash", "symbol", "decision")
 _HASH = re.compile(rf"{HASH_PREFIX}([0-9a-f]{{32}})")
+Spelling = Callable[[str], str]
 _Choice = TypeVar("_Choice", bound=Enum)
 
 
@@ -35,14 +37,14 @@ class Imported:
     finished: bool = False
 
 
-def read_decisions(path: Path) -> list[Imported]:
+def read_decisions(path: Path, spell: Spelling) -> list[Imported]:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path.name} is larger than 1 GiB, the limit.")
     documents: dict[str, Imported] = {}
     for number, cells in read_csv_file(path, _REQUIRED):
         row = defaultdict(str, {name: from_cell(cell) for name, cell in cells.items()})
         try:
-            _add_row(documents, row)
+            _add_row(documents, row, spell)
         except InputError as error:
             raise InputError(f"{path.name}, row {number}: {error}") from error
     return list(documents.values())
@@ -72,12 +74,12 @@ def merge(review: Review, imported: Imported) -> tuple[Review, int]:
         except InputError as error:
             raise InputError(f"{imported.document.id}: {error}") from error
         merged = replace(
-            merged, finished=(imported.finished or merged.finished) and merged.first is not None
+            merged, finished=(imported.finished or merged.finished) and merged.may_finish
         )
     return merged, kept
 
 
-def _add_row(documents: dict[str, Imported], row: dict[str, str]) -> None:
+def _add_row(documents: dict[str, Imported], row: dict[str, str], spell: Spelling) -> None:
     if not (found := _HASH.fullmatch(row["text_hash"].strip().lower())):
         raise InputError(
             f"text_hash is {row['text_hash'][:50]!r}, not {HASH_PREFIX} and 32 hex digits."
@@ -90,12 +92,12 @@ def _add_row(documents: dict[str, Imported], row: dict[str, str]) -> None:
     imported.finished |= _word(row, "document_status") == "finished"
     if not (row["symbol"].strip() or row["decision"].strip()):
         return
-    symbol = parse_symbol(row["symbol"])
+    symbol = spell(row["symbol"])
     if (number := _whole(row, "c_set")) is not None:
         if imported.members[number].setdefault(_whole(row, "c_set_rank") or 0, symbol) != symbol:
             raise InputError(f"set {number} of {document.id} has two symbols at one rank.")
         return
-    decision = _decision(symbol, row)
+    decision = _decision(symbol, row, spell)
     if imported.decisions.setdefault(symbol, decision) != decision:
         raise InputError(f"{document.id} has two different rows for {symbol}.")
     if (
@@ -105,7 +107,7 @@ def _add_row(documents: dict[str, Imported], row: dict[str, str]) -> None:
         raise InputError(f"{document.id} has two first symbols.")
 
 
-def _decision(symbol: str, row: dict[str, str]) -> Decision:
+def _decision(symbol: str, row: dict[str, str], spell: Spelling) -> Decision:
     verdict = _choice(row, "decision", Verdict.UNREVIEWED)
     scores = {view: _number(row, column) for view, column in SCORES.items()}
     return Decision(
@@ -120,7 +122,7 @@ def _decision(symbol: str, row: dict[str, str]) -> Decision:
         confidence=_number(row, "score"),
         views={view: score for view, score in scores.items() if score is not None},
         passage=row["supporting_claims"],
-        replaced=row["replaced_symbol"].strip() and parse_symbol(row["replaced_symbol"]),
+        replaced=row["replaced_symbol"].strip() and spell(row["replaced_symbol"]),
         reason=row["reason"].replace("\r\n", "\n"),
         reviewer=row["reviewer"],
         time=_time(row["time_utc"].strip()),

@@ -9,7 +9,7 @@ from examiner_app.bundle.bundle import Bundle
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.ranking import Ranking, Request
-from examiner_app.domain.scheme import Level, Scheme
+from examiner_app.domain.scheme import Level
 from examiner_app.encoders.reading import Reading, read
 from examiner_app.ranking.answer import Answerer
 from examiner_app.ranking.panel import Hearing, Panel
@@ -26,12 +26,8 @@ class Engine:
     """One instance may serve several threads."""
 
     def __init__(self, bundle: Bundle) -> None:
-        self.bundle, self.panel = bundle, Panel(bundle)
+        self.bundle, self.scheme, self.panel = bundle, bundle.scheme, Panel(bundle)
         self.ranker = Ranker.load(bundle.model.folder / "ranker")
-
-    @property
-    def scheme(self) -> Scheme:
-        return self.bundle.scheme
 
     def answer(self, patent: Patent, request: Request) -> Ranking:
         return self._rank_batch([patent], self._answerer(request))[0]
@@ -52,7 +48,7 @@ class Engine:
         # While one batch is in native code, which frees the interpreter, the other uses it.
         with ThreadPoolExecutor(2) as pool:
             try:
-                for batch in _batches(patents, size):
+                for batch in batches(patents, size):
                     running.append((batch, pool.submit(self._rank_batch, batch, answerer)))
                     yield from finished(keep=2)
             except InputError:
@@ -61,8 +57,6 @@ class Engine:
             yield from finished(keep=0)
 
     def _answerer(self, request: Request) -> Answerer:
-        if request.top < 1:
-            raise InputError("The number of labels must be at least 1.")
         return Answerer(
             self.panel, self.ranker.calibration, request, Scope.of(self.scheme, request)
         )
@@ -99,7 +93,7 @@ class Engine:
         return hearing
 
 
-def _batches(patents: Iterable[Patent], size: int) -> Iterator[list[Patent]]:
+def batches(patents: Iterable[Patent], size: int) -> Iterator[list[Patent]]:
     batch: list[Patent] = []
     characters = 0
     try:

@@ -72,7 +72,9 @@ class Reader:
             if head.startswith(magic):
                 raise InputError(f"{name} {why}.")
         if head.startswith(b"\x1f\x8b"):
-            yield from self.read_bytes(gzip.GzipFile(fileobj=stream), name, depth + 1)
+            yield from self.read_bytes(
+                io.BufferedReader(gzip.GzipFile(fileobj=stream)), name, depth + 1
+            )
         elif head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
             with zipfile.ZipFile(
                 raw if not depth and raw.seekable() else io.BytesIO(_whole(stream, name))

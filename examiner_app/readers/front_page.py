@@ -54,7 +54,7 @@ def symbols_in(front: str) -> dict[str, Any]:
         Mark(symbol, first=True, inventive="**" in entry if bold else None)
         for entry in entries
         for symbol in find_symbols(" ".join(entry.split()))
-        or [repair_symbol(entry.strip(" \n.:*"))]
+        or [repair_symbol(entry.strip(" \n.:*")) or ""]
         if symbol
     ]
     return printed(marks)

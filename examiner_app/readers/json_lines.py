@@ -1,9 +1,12 @@
 """One patent a line, as JSON: the corpus format."""
 
+import gzip
 import io
 import re
+import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import orjson
@@ -12,6 +15,7 @@ from examiner_app.domain.claims import split_claims
 from examiner_app.domain.errors import DocumentError, InputError
 from examiner_app.domain.patent import MAX_CHARACTERS, Patent
 from examiner_app.domain.symbol import parse_symbols
+from examiner_app.readers.encoding import SAMPLE_BYTES, open_text
 
 _TEXT_FIELDS = ("title", "abstract", "claims", "description", "text")
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -33,6 +37,29 @@ def read_json(lines: Iterable[str], name: str) -> Iterator[Patent | DocumentErro
             yield DocumentError(f"{name}, line {number}: not valid JSON ({error.msg}).")
         except InputError as error:
             yield DocumentError(f"{name}, {unit} {number}: {error}")
+
+
+def patent_of(line: str, default_id: str) -> Patent:
+    return _patent(orjson.loads(line), default_id)
+
+
+def json_objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each line's number and object, with keys in lower case. The file may be gzipped."""
+    try:
+        with path.open("rb") as file:
+            raw = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            for number, line in enumerate(
+                open_text(io.BufferedReader(raw, SAMPLE_BYTES), path.name), 1
+            ):
+                try:
+                    if line.strip():
+                        yield number, {k.strip().lower(): v for k, v in orjson.loads(line).items()}
+                except (orjson.JSONDecodeError, AttributeError) as error:
+                    raise InputError(
+                        f"{path.name}, line {number}: expected one JSON object."
+                    ) from error
+    except (OSError, EOFError, UnicodeError, zlib.error) as error:
+        raise InputError(f"Cannot read {path}: {error}.") from error
 
 
 def _records_in(lines: Iterable[str], name: str) -> list[Any]:

@@ -39,7 +39,7 @@ def open_sealed(path: Path, kind: str) -> Sealed:
     if manifest["format"] > FORMAT:
         raise BundleError(f"{path} was made by a newer Examiner. Upgrade Examiner to open it.")
     damaged = f"The {kind} in {path} is damaged"
-    remedy = "Build it again." if kind == "bundle" else "Reinstall or train it again."
+    remedy = "Reinstall or train it again." if kind == "model" else "Build it again."
     if manifest.pop("seal", None) != _seal(manifest):
         raise BundleError(f"{damaged}: its manifest was changed. {remedy}")
     content, files = path / manifest["content"], manifest["files"]
@@ -50,6 +50,11 @@ def open_sealed(path: Path, kind: str) -> Sealed:
             if checksum != files[name]:
                 raise BundleError(f"{damaged}: {name} is missing or changed. {remedy}")
     return Sealed(content, manifest["facts"])
+
+
+def facts_of(path: Path, kind: str) -> dict[str, Any]:
+    """Without checking the content."""
+    return dict(_read_manifest(path, kind)["facts"])
 
 
 @contextmanager

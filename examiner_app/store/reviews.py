@@ -24,7 +24,12 @@ def read_review(db: Database, key: int) -> Review:
     decisions = {decision.symbol: decision for decision in read_history(db, key)}
     last = "SELECT combinations, note, finished FROM reviews WHERE patent = ? ORDER BY number DESC"
     combinations, note, finished = db.execute(f"{last} LIMIT 1", [key]).fetchone() or ("[]", "", 0)
-    return Review(decisions, tuple(map(tuple, json.loads(combinations))), note, bool(finished))
+    sets = tuple(map(tuple, json.loads(combinations)))
+    return Review(decisions, sets, note, bool(finished), not is_for_own_scheme(db))
+
+
+def is_for_own_scheme(db: Database) -> bool:
+    return bool(db.execute("SELECT 1 FROM preferences WHERE name = 'own scheme'").fetchone())
 
 
 def append_changes(

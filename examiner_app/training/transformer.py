@@ -9,6 +9,7 @@ from tokenizers import Tokenizer
 from transformers import AutoModel, AutoTokenizer
 
 from examiner_app.domain.arrays import Ints
+from examiner_app.domain.errors import InputError
 from examiner_app.domain.progress import Progress
 from examiner_app.encoders.device import has_half_precision
 from examiner_app.encoders.lexicon import Words
@@ -40,10 +41,7 @@ def train_transformer(
     rivals = np.flatnonzero(examples.counts)
     rival_vectors, prior = vectors[rivals], label_prior(examples.counts[rivals])
     rival_prior = torch.from_numpy(prior).to(device)
-    network = _untrained(settings.encoder, vectors.shape[1]).to(device)
-    if not on_cuda:
-        # Off CUDA the fused kernel's backward pass takes three times as long.
-        network.backbone.set_attn_implementation("eager")
+    network = untrained(settings.encoder, device, vectors.shape[1])
     # Dropout only pays once patents repeat.
     network.train(settings.transformer_patents > 2 * len(examples))
     heads = [p for name, p in network.named_parameters() if not name.startswith("backbone")]
@@ -92,14 +90,22 @@ def train_transformer(
     return network.eval()
 
 
-def _untrained(base_model: str, label_width: int) -> PatentTransformer:
-    tokenizer = Tokenizer.from_str(
-        AutoTokenizer.from_pretrained(base_model).backend_tokenizer.to_str()
-    )
+def untrained(base_model: str, device: str, label_width: int = 0) -> PatentTransformer:
+    """From a hub name or a folder. Without a label width it keeps the base model's own."""
+    torch.manual_seed(0)
+    try:
+        splitter = AutoTokenizer.from_pretrained(base_model).backend_tokenizer
+        backbone = AutoModel.from_pretrained(base_model)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot load the base model {base_model}: {error}") from error
+    tokenizer = Tokenizer.from_str(splitter.to_str())
     tokenizer.no_padding()
     tokenizer.no_truncation()
-    torch.manual_seed(0)
-    network = PatentTransformer(AutoModel.from_pretrained(base_model), tokenizer, label_width)
+    if not device.startswith("cuda"):
+        # Off CUDA the fused kernel's backward pass takes three times as long.
+        backbone.set_attn_implementation("eager")
+    label_width = label_width or backbone.config.hidden_size
+    network = PatentTransformer(backbone, tokenizer, label_width)
     # The label space grew out of the base model's own, so identities are a good start.
     with torch.no_grad():
         for layer in (network.to_label_space, network.label_token):
@@ -108,7 +114,7 @@ def _untrained(base_model: str, label_width: int) -> PatentTransformer:
         torch.nn.init.eye_(network.label_token.weight[:, label_width:])
         network.verdict.weight.zero_()
         network.verdict.bias.zero_()
-    return network
+    return network.to(device)
 
 
 def _batches(examples: Examples, patents: int, batch: int) -> Ints:

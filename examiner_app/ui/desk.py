@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -57,7 +58,7 @@ class Desk(QObject):
             raise InputError("The model is still loading.")
         return self.loaded.scheme
 
-    def load_bundle(self) -> None:
+    def load_bundle(self, path: Path | None = None) -> None:
         def loaded(bundle: jobs.Loaded) -> None:
             first, self.loaded = self.loaded is None, bundle
             if not first:
@@ -66,10 +67,12 @@ class Desk(QObject):
             self._rank(quick_first=True)
             self.background.run("warm", jobs.warm_up)
 
-        self.background.run("bundle", jobs.describe_bundle, done=loaded)
+        self.background.run("bundle", jobs.describe_bundle, path, done=loaded)
 
     def open(self, key: int) -> None:
         self.save()
+        if self.workspace.own_scheme:  # tells a retraining which patent to leave in the queue
+            self.workspace.prefer(patent=str(key))
         self._show(self.workspace.patent(key), key)
 
     def start_draft(self, text: str = "") -> None:
@@ -135,7 +138,7 @@ class Desk(QObject):
 
     def offer(self, symbol: str) -> Decision:
         """A symbol, with all that is on show about it, ready to be decided."""
-        if "/" not in symbol:
+        if not self.scheme.can_give(symbol):
             raise InputError(f"Only groups can be allocated, and {spaced(symbol)} is not one.")
         assert self.loaded
         offer = offer_of(symbol, self.ranking, self.scheme, self.loaded.model)
@@ -149,8 +152,15 @@ class Desk(QObject):
             raise InputError("Paste or open a patent first.")
         if not (self.current or self.review.started):
             raise InputError("Wait for the ranking.")
-        shown = [self.offer(label.symbol) for label in self.ranking.labels if "/" in label.symbol]
-        change(self.review)  # a refused change must not put a draft on the docket
+        shown = [
+            self.offer(label.symbol)
+            for label in self.ranking.labels
+            if self.scheme.can_give(label.symbol)
+        ]
+        if self.scheme.own != self.workspace.own_scheme:
+            raise InputError("Decisions on a scheme of your own are made in its Review window.")
+        # A refused change must not put a draft on the docket.
+        change(replace(self.review, needs_first=not self.scheme.own))
         self.save(always=True)
         assert self.key
         before, self.review = self.workspace.decide(

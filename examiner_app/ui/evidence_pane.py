@@ -7,7 +7,7 @@ from PySide6.QtCore import QUrl, Signal
 from PySide6.QtWidgets import QTextBrowser
 
 from examiner_app.domain.passages import Passage
-from examiner_app.domain.ranking import VIEWS, SimilarPatent, Suggestion, percent
+from examiner_app.domain.ranking import SimilarPatent, Suggestion, spoken_score, views_of
 from examiner_app.domain.references import CITED
 from examiner_app.domain.symbol import spaced
 from examiner_app.ui.desk import Desk
@@ -86,8 +86,8 @@ class EvidencePane(Pane):
 
     def _scores(self, label: Suggestion) -> Iterator[str]:
         scores = (
-            f"{view}&nbsp;{escape(percent(label.views[view]))}"
-            for view in VIEWS
+            escape(spoken_score(view, label.views[view]))
+            for view in views_of(self._desk.scheme)
             if view in label.views
         )
         yield f"<p class=muted>{' · '.join(scores)}</p>"

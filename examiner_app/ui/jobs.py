@@ -8,7 +8,7 @@ from typing import Any
 from examiner_app.domain.explanation import Explanation
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import chunks
-from examiner_app.domain.ranking import CROSS_ENCODER, Evidence, Ranking, Request
+from examiner_app.domain.ranking import Evidence, Ranking, Request
 from examiner_app.domain.scheme import Scheme
 from examiner_app.export.decisions import Selection
 from examiner_app.readers.files import Source, read_patents
@@ -44,16 +44,13 @@ class _Parcel:
         return Loaded.assemble, self.parts
 
 
-def describe_bundle(job: Job) -> _Parcel:
-    bundle = job.services.classifier().bundle
+def describe_bundle(job: Job, path: Path | None) -> _Parcel:
+    """Given a path, open that bundle first."""
+    if path:
+        job.services.open_bundle(path)
+    about = job.services.classifier().about
     return _Parcel(
-        (
-            bundle.reload_scheme,
-            bundle.name,
-            bundle.model.name,
-            len(bundle.corpus or ()),
-            job.services.fault,
-        )
+        (about.reload_scheme, about.bundle, about.model, about.patents, job.services.fault)
     )
 
 
@@ -72,12 +69,13 @@ def warm_up(job: Job) -> None:
 
 
 def rank(job: Job, patent: Patent, request: Request, quick_first: bool) -> Ranking:
+    from examiner_app.ranking.engine import Engine
+
     classifier = job.services.classifier(up_to_date=True)
-    if classifier.bundle.model.transformer and (
-        quick_first or not classifier.panel.close_reader_ready
-    ):
+    panel = classifier.panel if isinstance(classifier, Engine) else None
+    if panel and panel.bundle.model.transformer and (quick_first or not panel.close_reader_ready):
         job.deliver(classifier.answer(patent, replace(request, deep=False)))
-        classifier.panel.close_reader()
+        panel.close_reader()
         job.check()
     return classifier.answer(patent, request)
 
@@ -85,13 +83,13 @@ def rank(job: Job, patent: Patent, request: Request, quick_first: bool) -> Ranki
 def rank_docket(job: Job) -> None:
     """Without the transformers, which would take several times as long."""
     workspace = job.services.workspace
-    keys = workspace.unranked(job.services.classifier().bundle.name)
+    keys = workspace.unranked(job.services.classifier().about.bundle)
     for part in chunks(len(keys), _RANKED_AT_ONCE, "Ranking", job.progress):
         job.give_way()
         classifier = job.services.classifier(up_to_date=True)
         patents = filter(None, map(workspace.patent, keys[part]))
         ranked = [(patent, classifier.answer(patent, Request(deep=False))) for patent in patents]
-        workspace.note_rankings(ranked, classifier.scheme, classifier.bundle.name)
+        workspace.note_rankings(ranked, classifier.scheme, classifier.about.bundle)
 
 
 def gather_evidence(job: Job, patent: Patent | None, symbol: str) -> Evidence:
@@ -100,15 +98,10 @@ def gather_evidence(job: Job, patent: Patent | None, symbol: str) -> Evidence:
 
 def explain(job: Job, patent: Patent, symbol: str) -> None:
     classifier = job.services.classifier()
-    explanations: list[Explanation] = [classifier.explain(patent, symbol)]
-    job.deliver(explanations)
-    if classifier.bundle.model.transformer:
-        job.deliver(
-            [
-                *explanations,
-                classifier.explain(patent, symbol, CROSS_ENCODER, lambda *_: job.check()),
-            ]
-        )
+    explanations: list[Explanation] = []
+    for view in classifier.about.explained_views:
+        explanations.append(classifier.explain(patent, symbol, view, lambda *_: job.check()))
+        job.deliver(explanations)
 
 
 def search(job: Job, text: str) -> list[str]:

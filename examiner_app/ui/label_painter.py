@@ -1,5 +1,7 @@
 """Draw a label's row: symbol, ancestors, title, confidence, and a bar for each view."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
@@ -21,9 +23,9 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _MARGIN, _CONFIDENCE, _GAP = 28, 58, 8
 
 
-def _view_columns(width: int) -> list[tuple[str, int, int]]:
+def _view_columns(views: Sequence[str], width: int) -> list[tuple[str, int, int]]:
     step = (width - _MARGIN) // len(VIEWS)
-    return [(view, _MARGIN + at * step, step - _GAP) for at, view in enumerate(VIEWS)]
+    return [(view, _MARGIN + at * step, step - _GAP) for at, view in enumerate(views)]
 
 
 def _write(
@@ -56,6 +58,7 @@ class ViewNames(QWidget):
     def __init__(self, labels: QListWidget) -> None:
         super().__init__()
         self._labels = labels
+        self.views: Sequence[str] = ()
         self.present: set[str] = set()
         self.setFixedHeight(self.fontMetrics().height())
         self.setAccessibleName("Views")
@@ -66,7 +69,7 @@ class ViewNames(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             for view, left, width in (
-                _view_columns(self._labels.viewport().width()) if self.present else ()
+                _view_columns(self.views, self._labels.viewport().width()) if self.present else ()
             ):
                 font = resized(self.font(), 0.82)
                 font.setStrikeOut(view not in self.present)
@@ -83,6 +86,7 @@ class RowPainter(QStyledItemDelegate):
     def __init__(self, labels: QListWidget) -> None:
         super().__init__(labels)
         self._labels = labels
+        self.views: Sequence[str] = ()
         self.rows: list[Row] = []
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
@@ -112,7 +116,7 @@ class RowPainter(QStyledItemDelegate):
                 _fill(painter, QRectF(0, box.top(), 3, box.height()), QColor(palette.accent), 1)
         painter.setOpacity(0.55 if row.rejected else 1)
         self._paint_words(painter, box, row, font)
-        for view, left, width in _view_columns(box.width()):
+        for view, left, width in _view_columns(self.views, box.width()):
             if view in row.views:
                 _fill(
                     painter, QRectF(left, box.bottom() - 10, width, 4), tint(palette.muted, 0.2), 2

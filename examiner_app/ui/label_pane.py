@@ -4,7 +4,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QListWidget, QListWidgetItem
 
-from examiner_app.domain.ranking import percent
+from examiner_app.domain.ranking import spoken_score, views_of
 from examiner_app.domain.scheme import Level
 from examiner_app.domain.symbol import spaced
 from examiner_app.ui.desk import Desk
@@ -92,7 +92,7 @@ class LabelPane(Pane):
                 item.setToolTip(
                     tooltip(
                         *row.titles,
-                        *(f"{view}: {percent(score)}" for view, score in row.views.items()),
+                        *(spoken_score(view, score) for view, score in row.views.items()),
                     )
                 )
             self.list.doItemsLayout()
@@ -101,6 +101,9 @@ class LabelPane(Pane):
                 self.list.setCurrentRow(at)
             self.level.setCurrentIndex(list(LEVELS).index(desk.request.level))
         self._follow_selection()
+        if desk.loaded:
+            self._painter.views = self._view_names.views = views_of(desk.scheme)
+            self.level.setVisible(not desk.scheme.own)
         self._view_names.present = {view for row in self.rows for view in row.views}
         self._view_names.update()
         self._describe()
@@ -126,7 +129,10 @@ class LabelPane(Pane):
         self.summary.setVisible(bool(remarks))
         state = "Finished" if review.finished else "Yours" if review.allocation else "Proposed"
         allocation = review.allocation or desk.ranking.allocation
-        listed = (f"{spaced(s)} ({role.value[0].upper()})" for s, role in allocation.items())
+        own = desk.workspace.own_scheme
+        listed = (
+            spaced(s) + f" ({role.value[0].upper()})" * (not own) for s, role in allocation.items()
+        )
         lines = [f"{state}:  {',  '.join(listed)}"] if allocation else []
         lines += [
             f"Set {number}:  {' + '.join(map(spaced, group))}"

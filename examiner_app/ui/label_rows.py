@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from examiner_app.domain.decision import Verdict
 from examiner_app.domain.docket import doubts
-from examiner_app.domain.ranking import percent
+from examiner_app.domain.ranking import RULE, percent, spoken_score
 from examiner_app.domain.scheme import SUBCLASS
 from examiner_app.domain.symbol import spaced
 from examiner_app.ui.desk import Desk
@@ -34,7 +34,7 @@ class Row:
 
     def spoken(self) -> str:
         confidence = [] if self.confidence is None else [percent(self.confidence)]
-        scores = (f"{view} {percent(score)}" for view, score in self.views.items())
+        scores = (spoken_score(view, score) for view, score in self.views.items())
         return ", ".join(
             [
                 spaced(self.symbol),
@@ -51,14 +51,14 @@ def rows_of(desk: Desk, order: Sequence[str]) -> list[Row]:
     # Printed symbols wait for the ranking, or the keyboard's selection would start on them.
     if not desk.loaded or (desk.patent and not (desk.current or order)):
         return []
-    printed = desk.patent.cpc if desk.patent else ()
+    printed = desk.patent.cpc if desk.patent and not desk.scheme.own else ()
     doubted = doubts(printed, desk.ranking, desk.scheme)
     decided = [
         symbol
         for symbol in desk.review.decisions
         if desk.review.verdict_on(symbol) is not Verdict.UNREVIEWED
     ]
-    proposed = desk.ranking.allocation if all("/" in symbol for symbol in order) else ()
+    proposed = desk.ranking.allocation if all(map(desk.scheme.can_give, order)) else ()
     others = [
         symbol
         for symbol in dict.fromkeys([*proposed, *decided])
@@ -86,11 +86,13 @@ def _row(desk: Desk, symbol: str, section: str, doubt: str | None) -> Row:
     rank, label = ranking.find(symbol) if not section else (None, None)
     node, verdict, chips = scheme.nodes.get(symbol), desk.review.verdict_on(symbol), []
     if decision and decision.role:
-        chips.append(Chip(f"✓ {decision.role.value}", "good"))
+        chips.append(Chip("✓" if scheme.own else f"✓ {decision.role.value}", "good"))
     elif verdict is not Verdict.UNREVIEWED:
         chips.append(Chip(verdict.value, "muted" if verdict is Verdict.REJECTED else "warning"))
     elif role := ranking.allocation.get(symbol):
-        chips.append(Chip(f"proposed {role.value}", "accent"))
+        chips.append(Chip("proposed" if scheme.own else f"proposed {role.value}", "accent"))
+    if label and label.views.get(RULE):
+        chips.append(Chip("rule matches", "muted"))
     if label and label.yields_to:
         chips.append(Chip(f"yields to {spaced(label.yields_to[0])}", "warning"))
     if doubt:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 Command = tuple[str, str, Callable[[], object]]
 """Its text, its keys separated by spaces, and what it does. It may return a sentence to show."""
-Entry = Command | tuple[str, Sequence[Command]] | None
+Entry = Command | tuple[str, Sequence[Command]] | QMenu | None
 
 
 def add_menus(window: "Window") -> dict[str, QAction]:
@@ -30,6 +30,8 @@ def add_menus(window: "Window") -> dict[str, QAction]:
         for entry in entries:
             if entry is None:
                 menu.addSeparator()
+            elif isinstance(entry, QMenu):
+                menu.addMenu(entry)
             elif len(entry) == 2:
                 submenu = menu.addMenu(entry[0])
                 submenu.setObjectName(entry[0])
@@ -86,22 +88,38 @@ def _decide(window: "Window") -> list[Entry]:
         return run
 
     copies = zip(QUERIES, ("Ctrl+Shift+C", "Ctrl+Shift+E", "Ctrl+Shift+P"), strict=True)
-    return [
+    roles: list[Entry] = [
+        ("Make &first", "F", partial(deciding.accept, Role.FIRST)),
+        ("Make &inventive", "I", partial(deciding.accept, Role.INVENTIVE)),
+        ("Make additi&onal", "O", partial(deciding.accept, Role.ADDITIONAL)),
+        ("&Combination sets…", "C", deciding.combine),
+    ]
+    allocating: list[Entry] = [
         ("Accept the &proposal", "P Ctrl+Return", deciding.accept_proposal),
         ("Finish and go to the &next", "N", window.finish),
+    ]
+    reviewing: list[Entry] = [
+        ("&Confirm and go to the next", "N", window.review_as),
+        ("&None of the classes", "0", partial(window.review_as, 0)),
+        (
+            "Only one class",
+            [(f"That in row {n}", str(n), partial(window.review_as, n)) for n in range(1, 10)],
+        ),
+        ("Retrain", "Ctrl+R", window.retrain),
+    ]
+    own = desk.workspace.own_scheme
+    return [
+        *(reviewing if own else allocating),
         None,
         ("&Accept", "A", and_advance(deciding.accept)),
         ("&Reject", "R", and_advance(partial(deciding.set_aside, Verdict.REJECTED))),
         ("&Defer", "D", and_advance(partial(deciding.set_aside, Verdict.DEFERRED))),
         ("Leave &unreviewed", "U", partial(deciding.set_aside, Verdict.UNREVIEWED)),
-        ("Make &first", "F", partial(deciding.accept, Role.FIRST)),
-        ("Make &inventive", "I", partial(deciding.accept, Role.INVENTIVE)),
-        ("Make additi&onal", "O", partial(deciding.accept, Role.ADDITIONAL)),
+        *([] if own else roles),
         ("R&eplace…", "E", deciding.replace),
         ("Give a reason…", "Y", deciding.give_reason),
         None,
         ("Add any symbol…", "K Ctrl+K", deciding.add),
-        ("&Combination sets…", "C", deciding.combine),
         ("No&te…", "T", deciding.annotate),
         (
             "Copy the symbols",
@@ -119,6 +137,15 @@ def _decide(window: "Window") -> list[Entry]:
 def _scheme(window: "Window") -> list[Entry]:
     desk = window.desk
     levels = enumerate(LEVELS.items(), 1)
+    for_the_cpc: list[Entry] = [
+        (
+            "Level",
+            [(name, f"Alt+{key}", partial(desk.ask, level=level)) for key, (level, name) in levels],
+        ),
+        None,
+        ("&Import the scheme or a corpus…", "Ctrl+B", window.build),
+        window.own_schemes,
+    ]
     return [
         ("&Search", "Ctrl+F", window.scheme.search.setFocus),
         ("Show the si&blings", "S", window.scheme.show_siblings),
@@ -130,12 +157,7 @@ def _scheme(window: "Window") -> list[Entry]:
             lambda: desk.ask(without=(*desk.request.without, desk.selected_place())),
         ),
         ("Rank the whole scheme", "Shift+W", partial(desk.ask, within=None, without=())),
-        (
-            "Level",
-            [(name, f"Alt+{key}", partial(desk.ask, level=level)) for key, (level, name) in levels],
-        ),
-        None,
-        ("&Import the scheme or a corpus…", "Ctrl+B", window.build),
+        *([] if desk.workspace.own_scheme else for_the_cpc),
     ]
 
 

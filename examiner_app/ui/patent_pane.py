@@ -12,6 +12,7 @@ from examiner_app.domain.claims import is_independent
 from examiner_app.domain.explanation import Explanation
 from examiner_app.domain.passages import Passage
 from examiner_app.domain.patent import Patent, check_length
+from examiner_app.domain.ranking import RULE
 from examiner_app.domain.symbol import spaced
 from examiner_app.readers.files import Pasted
 from examiner_app.readers.formats import is_structured
@@ -158,7 +159,9 @@ class PatentPane(Pane):
             for shown in explanations[:1]
         ]
         lines += [
-            f"<u>for</u> and wavy against, by the {shown.view} ({escape(shown.scope)})"
+            "<u>keywords</u> that the rules match"
+            if shown.view == RULE
+            else f"<u>for</u> and wavy against, by the {shown.view} ({escape(shown.scope)})"
             for shown in explanations[1:]
         ]
         self.legend.setText("<br>".join(lines))

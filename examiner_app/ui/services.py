@@ -2,17 +2,30 @@
 
 import threading
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from examiner_app.classifier import Classifier
 from examiner_app.domain.errors import BundleError
 from examiner_app.learner import Learner
 from examiner_app.workspace import Workspace
 
+if TYPE_CHECKING:
+    from examiner_app.scheme_project import SchemeProject
+
 
 class Services:
     def __init__(self, bundle: Path | None, workspace: Path | None) -> None:
         self.workspace, self._lock = Workspace(workspace), threading.Lock()
+        self._projects: dict[Path, SchemeProject] = {}
         self.open_bundle(bundle)
+
+    def project(self, path: Path) -> "SchemeProject":
+        from examiner_app.scheme_project import SchemeProject
+
+        with self._lock:
+            if path not in self._projects:
+                self._projects[path] = SchemeProject(path)
+            return self._projects[path]
 
     def open_bundle(self, bundle: Path | None) -> None:
         """With a damaged bundle the window must still open, so that it can be built again."""

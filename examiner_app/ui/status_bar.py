@@ -34,6 +34,9 @@ class StatusBar(QStatusBar):
 
     def describe(self, loaded: Loaded) -> None:
         scheme = loaded.scheme
+        if scheme.own:
+            self.bundle.setText(f"{scheme.release}  ·  {len(scheme)} classes ")
+            return
         groups = f"{scheme.assignable.sum():,} groups"
         facts = (
             [f"CPC {scheme.release}", groups]

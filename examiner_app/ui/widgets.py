@@ -43,16 +43,20 @@ def tooltip(*lines: str) -> str:
     return f"<p>{'<br>'.join(map(escape, lines))}</p>"
 
 
+def button(text: str, command: Callable[[], object], primary: bool = False) -> QPushButton:
+    made = QPushButton(text)
+    made.setObjectName("primary" if primary else "")
+    made.clicked.connect(lambda: command())
+    return made
+
+
 def button_for(action: QAction, text: str, primary: bool = False) -> QPushButton:
     """It takes no focus from a click, so the keys keep working on the list."""
     keys = action.shortcut().toString()
-    button = QPushButton(f"{text}  {keys}" if len(keys) == 1 else text)
-    button.setAccessibleName(action.iconText())
-    button.setToolTip(f"{action.iconText()} ({keys})" if keys else action.iconText())
-    button.setObjectName("primary" if primary else "")
-    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    button.clicked.connect(action.trigger)
-    return button
+    made = button(f"{text}  {keys}" if len(keys) == 1 else text, action.trigger, primary)
+    made.setToolTip(f"{action.iconText()} ({keys})" if keys else action.iconText())
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return named(made, action.iconText())
 
 
 def message(

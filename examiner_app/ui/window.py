@@ -5,7 +5,7 @@ from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QEvent, QSize, Qt
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from examiner_app.domain.decision import Review
-from examiner_app.domain.errors import ExaminerError, StoreError
+from examiner_app.domain.errors import ExaminerError, InputError, StoreError
 from examiner_app.ui.background import Background
 from examiner_app.ui.build_dialog import BuildDialog
 from examiner_app.ui.crash import report_crash
@@ -31,23 +31,39 @@ from examiner_app.ui.filing import Filing
 from examiner_app.ui.label_pane import LabelPane
 from examiner_app.ui.menus import add_menus
 from examiner_app.ui.patent_pane import PatentPane
+from examiner_app.ui.reviewing import give_labels, standing_labels
 from examiner_app.ui.sections_dialog import SectionsDialog
 from examiner_app.ui.status_bar import StatusBar
+from examiner_app.ui.studio.opening import SchemesMenu
 from examiner_app.ui.theme import apply_theme
 from examiner_app.ui.tree_pane import TreePane
 from examiner_app.ui.widgets import Form, button_for, message, named
 from examiner_app.ui.worker import WorkerProcess
 from examiner_app.workspace import Workspace
 
+_BUTTONS = {
+    "Accept": "Accept",
+    "Reject": "Reject",
+    "Add any symbol": "Add",
+    "Accept the proposal": "Accept proposal",
+    "Finish and go to the next": "Finish",
+    "None of the classes": "None",
+    "Confirm and go to the next": "Confirm",
+}
+
 
 class Window(QMainWindow):
+    retrain_wanted = Signal()
+
     def __init__(self, worker: WorkerProcess, workspace: Workspace) -> None:
         super().__init__()
-        apply_theme(workspace.preference("theme", "System"))
+        if not workspace.own_scheme:
+            apply_theme(workspace.preference("theme", "System"))
         self.desk = desk = Desk(workspace, Background(worker))
         self.patent, self.docket, self.labels = PatentPane(desk), DocketPane(desk), LabelPane(desk)
         self.scheme, self.evidence, self.status = TreePane(desk), EvidencePane(desk), StatusBar()
         self.deciding, self.filing = Deciding(desk, self), Filing(desk, self.docket, self)
+        self.own_schemes = SchemesMenu(self, desk.background)
         self.commands, self._may_lose_draft = add_menus(self), False
         self._splitters: dict[str, QSplitter] = {}
         self._lay_out()
@@ -101,6 +117,22 @@ class Window(QMainWindow):
         return f"Finished {name}." + (
             "" if self.docket.open_next_unfinished() else " No other patent is waiting."
         )
+
+    def review_as(self, row: int | None = None) -> str | None:
+        """What stands; or one row's class alone, from 1; or with 0, none."""
+        rows = self.labels.rows
+        if row and row > len(rows):
+            raise InputError(f"There is no row {row}.")
+        give_labels(
+            self.desk,
+            standing_labels(self.desk) if row is None else [rows[row - 1].symbol] if row else [],
+        )
+        self.go_to_labels()
+        return None if self.docket.open_next_unfinished() else self.retrain()
+
+    def retrain(self) -> str:
+        self.retrain_wanted.emit()
+        return "Retraining. The queue will follow the new model."
 
     def ask_for_reviewer(self) -> None:
         name = named(QLineEdit(self.desk.workspace.reviewer), "Reviewer's name")
@@ -162,6 +194,9 @@ class Window(QMainWindow):
         super().changeEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not all(studio.close() for studio in self.own_schemes.studios.values()):
+            event.ignore()
+            return
         try:
             self.patent.flush()
             self.desk.save()
@@ -213,15 +248,12 @@ class Window(QMainWindow):
         samples.setMenu(self.findChildren(QMenu, "Samples")[0])
         for button in (samples, button_for(self.commands["Open"], "Open…")):
             self.patent.header.addWidget(button)
-        for name, text in {"Accept": "Accept", "Reject": "Reject", "Add any symbol": "Add"}.items():
-            self.labels.buttons.addWidget(button_for(self.commands[name], text))
-        self.labels.buttons.addStretch()
-        self.labels.buttons.addWidget(
-            button_for(self.commands["Accept the proposal"], "Accept proposal")
-        )
-        self.labels.buttons.addWidget(
-            button_for(self.commands["Finish and go to the next"], "Finish", primary=True)
-        )
+        for name, text in _BUTTONS.items():
+            if name in self.commands:
+                self.labels.buttons.addWidget(
+                    button_for(self.commands[name], text, name.endswith("next"))
+                )
+        self.labels.buttons.insertStretch(3)
         if not self.restoreGeometry(stored("geometry")):
             self.resize(self.screen().availableSize().boundedTo(QSize(1600, 960)))
         self.patent.editor.setFocus()
@@ -244,6 +276,9 @@ class Window(QMainWindow):
     def _bundle_changed(self) -> None:
         assert self.desk.loaded
         self.status.describe(self.desk.loaded)
+        if self.desk.workspace.own_scheme and (not self.desk.patent or self.desk.review.finished):
+            for key in self.desk.workspace.find(show="unfinished")[:1]:
+                self.desk.open(key)
         if fault := self.desk.loaded.fault:
             message(
                 self,

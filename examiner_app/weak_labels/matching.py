@@ -157,4 +157,4 @@ def matched_words(text: str, rule: Rule) -> Ints:
     np.add.at(inside, spans.starts, 1)
     np.add.at(inside, spans.ends, -1)
     keywords = np.unique(np.concatenate([index.find(term).starts for term in terms_of(rule)]))
-    return located[keywords[np.cumsum(inside)[keywords] > 0]]
+    return np.asarray(located[keywords[np.cumsum(inside)[keywords] > 0]])

@@ -13,7 +13,7 @@ from examiner_app.domain.arrays import Flags, Floats
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.scheme import NO_PARENT, Scheme, squeezed
 from examiner_app.domain.spreadsheet import as_cell, from_cell
-from examiner_app.locations import shipped
+from examiner_app.locations import built_in_schemes
 from examiner_app.readers.tables import read_csv_file
 from examiner_app.store.atomic import replacing
 from examiner_app.weak_labels.matching import WordIndex
@@ -31,10 +31,6 @@ class Line:
     rule: str = ""
     k: int = 1
     """How often the rule must match."""
-
-
-def built_in() -> dict[str, Path]:
-    return {path.stem: path for path in sorted((shipped("resources") / "schemes").glob("*.csv"))}
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +55,9 @@ class Outline:
     def read(cls, source: str | Path) -> "Outline":
         """From a file, or by the name of a built-in scheme."""
         path, lines = (
-            Path(source) if Path(source).exists() else built_in().get(str(source), Path(source)),
+            Path(source)
+            if Path(source).exists()
+            else built_in_schemes().get(str(source), Path(source)),
             [],
         )
         for number, cells in read_csv_file(path, ("symbol", "parent", "rule")):

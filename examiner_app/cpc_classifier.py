@@ -1,0 +1,61 @@
+"""The classifier for the CPC."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from examiner_app.bundle.bundle import Bundle
+from examiner_app.bundle.search import search_places
+from examiner_app.classifier import About, Classifier
+from examiner_app.domain.explanation import Explanation
+from examiner_app.domain.patent import Patent
+from examiner_app.domain.progress import Progress, silent
+from examiner_app.domain.ranking import CROSS_ENCODER, WORDS, Evidence, Request
+from examiner_app.encoders.reading import read_one
+from examiner_app.evaluation.measure import Evaluation, labelled, measure
+from examiner_app.ranking.engine import Engine
+from examiner_app.ranking.evidence import gather_evidence
+
+
+class CpcClassifier(Engine, Classifier):
+    def __init__(self, bundle: Bundle) -> None:
+        super().__init__(bundle)
+        views = (WORDS, CROSS_ENCODER) if bundle.model.transformer else (WORDS,)
+        self.about = About(
+            bundle.name, bundle.model.name, len(bundle.corpus or ()), views, bundle.reload_scheme
+        )
+
+    def search(self, text: str, count: int = 30) -> list[str]:
+        return [self.scheme.symbols[node] for node in search_places(self.bundle, text, count)]
+
+    def evaluate(
+        self,
+        patents: Iterable[Patent],
+        *,
+        fast: bool = False,
+        report: str | Path | None = None,
+        progress: Progress = silent,
+    ) -> Evaluation:
+        """Measure rankings against the patents' own symbols; `report` is a folder for a page."""
+        patents = labelled(patents)
+        evaluation = measure(self, patents, Request(fast=fast), progress)
+        if report:
+            from examiner_app.evaluation.report import write_report
+
+            write_report(Path(report), self, patents, evaluation, progress)
+        return evaluation
+
+    def _evidence(self, patent: Patent, node: int) -> Evidence:
+        return gather_evidence(self, patent, node)
+
+    def _explain(self, patent: Patent, node: int, view: str, progress: Progress) -> Explanation:
+        reading = read_one(patent, self.bundle.model)
+        if view == CROSS_ENCODER and (reader := self.panel.close_reader()):
+            from examiner_app.explain.transformer import explain_cross_encoder
+
+            return explain_cross_encoder(self.bundle, reader, reading, node, progress)
+        from examiner_app.explain.words import explain_words
+
+        label = self.bundle.labels.vectors[np.array([node])][0]
+        return explain_words(reading, label, self.scheme.symbols[node], WORDS)

@@ -1,0 +1,92 @@
+"""The studio's slow jobs. Each runs in the worker process, on the project in a folder."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from examiner_app.domain.errors import InputError
+from examiner_app.ui.worker import Job
+from examiner_app.weak_labels.options import Options
+from examiner_app.weak_labels.outline import Line
+from examiner_app.weak_labels.preview import Example
+from examiner_app.weak_labels.preview import preview as preview_rule
+
+
+@dataclass(frozen=True)
+class State:
+    lines: Sequence[Line]
+    patents: int
+    models: dict[int, dict[str, Any]]
+    current: int
+    reviews_path: Path
+    bundle: Path | None
+
+
+def create(job: Job, source: str | Path | None) -> Path:
+    from examiner_app.scheme_project import SchemeProject
+
+    return SchemeProject.create(source).path
+
+
+def describe(job: Job, path: Path) -> State:
+    project = job.services.project(path)
+    bundle = project.bundle() if project.current else None
+    return State(
+        project.outline.lines,
+        project.patents,
+        project.models(),
+        project.current,
+        project.reviews_path,
+        bundle,
+    )
+
+
+def edit(job: Job, path: Path, lines: Sequence[Line]) -> None:
+    job.services.project(path).edit(lines)
+
+
+def count(job: Job, path: Path) -> tuple[dict[str, Any], list[str]]:
+    sample = job.services.project(path).sample()
+    return sample.counts(), sample.warnings()
+
+
+def preview(job: Job, path: Path, rule: str, k: int) -> tuple[int, list[Example]]:
+    return preview_rule(job.services.project(path).pool, rule, k)
+
+
+def set_corpus(job: Job, path: Path, sources: Sequence[Path]) -> str:
+    project = job.services.project(path)
+    faults = project.set_corpus(sources, job.progress)
+    return " ".join([f"Indexed {project.patents:,} patents.", *faults])
+
+
+def train(job: Job, path: Path, options: Options) -> str:
+    return f"Trained model {job.services.project(path).train(options, job.progress)}."
+
+
+def go_back(job: Job, path: Path, number: int) -> str:
+    job.services.project(path).go_back(number)
+    return f"Model {number} is in use."
+
+
+def keywords(job: Job, path: Path, symbol: str) -> list[tuple[str, int, int]]:
+    found = job.services.project(path).keywords(symbol, job.progress)
+    if not found:
+        raise InputError(f"The model finds no further keyword for {symbol}.")
+    return [(keyword.rule, keyword.found, keyword.others) for keyword in found]
+
+
+def export_scheme(job: Job, path: Path, target: Path) -> str:
+    job.services.project(path).outline.write(target)
+    return f"Wrote {target.name}."
+
+
+def draw(job: Job, report: dict[str, Any], against: str, dark: bool) -> bytes:
+    from examiner_app.weak_labels.plots import training_curves
+
+    training_curves(report, against, dark).savefig(
+        picture := io.BytesIO(), format="png", transparent=True
+    )
+    return picture.getvalue()
