@@ -13,6 +13,7 @@ _HOMES = {
     "SchemeProject": "scheme_project",
     "Settings": "training.settings",
     "Workspace": "workspace",
+    "classify_into": "back_file",
     "read_patents": "readers.files",
 }
 __all__ = list(_HOMES)

@@ -14,12 +14,12 @@ from examiner_app.domain.progress import Progress, silent
 from examiner_app.domain.ranking import Evidence, Ranking, Request
 from examiner_app.domain.scheme import Level, Scheme
 from examiner_app.encoders.model import Model
-from examiner_app.locations import default_bundle, shipped
+from examiner_app.locations import bundle_in_use, shipped
 from examiner_app.readers.files import Pasted, read_patents
 from examiner_app.readers.formats import is_structured
 from examiner_app.readers.plain_text import read_text
 from examiner_app.store.columns import Columns
-from examiner_app.store.folder import MANIFEST, open_sealed
+from examiner_app.store.folder import open_sealed
 
 
 @dataclass(frozen=True)
@@ -38,20 +38,24 @@ class Classifier(ABC):
 
     scheme: Scheme
     about: About
+    path: Path | None = None
+    """Of its bundle."""
 
     @staticmethod
     def open(bundle: str | Path | None = None) -> "Classifier":
-        """The given bundle; else the user's default; else the shipped weights alone."""
+        """The given bundle; else the one in use; else the shipped weights alone."""
         from examiner_app.cpc_classifier import CpcClassifier
 
-        if bundle is None and not (default_bundle() / MANIFEST).exists():
+        if not (path := Path(bundle) if bundle else bundle_in_use()):
             return Classifier.starter()
-        sealed = open_sealed(Path(bundle or default_bundle()), "bundle")
-        if "own" in sealed.facts:
+        if "own" in (sealed := open_sealed(path, "bundle")).facts:
             from examiner_app.own_classifier import OwnClassifier
 
-            return OwnClassifier(sealed)
-        return CpcClassifier(Bundle.load(Columns(sealed.content), sealed.facts))
+            classifier: Classifier = OwnClassifier(sealed)
+        else:
+            classifier = CpcClassifier(Bundle.load(Columns(sealed.content), sealed.facts))
+        classifier.path = path
+        return classifier
 
     @staticmethod
     def starter(model: str | Path | None = None) -> "Classifier":
@@ -67,6 +71,14 @@ class Classifier(ABC):
 
         build_bundle(out, **sources)
         return Classifier.open(out)
+
+    @staticmethod
+    def extend(bundle: str | Path | None, corpus: Sequence[str | Path]) -> "Classifier":
+        """Add patents to a bundle without rebuilding it, and open it."""
+        from examiner_app.bundle.build import extend_bundle
+
+        extend_bundle(bundle, corpus)
+        return Classifier.open(bundle)
 
     @staticmethod
     def train(out: str | Path, **sources: Any) -> "Classifier":

@@ -1,6 +1,7 @@
 """The classifier for the CPC."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from examiner_app.bundle.bundle import Bundle
 from examiner_app.bundle.search import search_places
 from examiner_app.classifier import About, Classifier
+from examiner_app.domain.errors import InputError
 from examiner_app.domain.explanation import Explanation
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress, silent
@@ -16,6 +18,7 @@ from examiner_app.encoders.reading import read_one
 from examiner_app.evaluation.measure import Evaluation, labelled, measure
 from examiner_app.ranking.engine import Engine
 from examiner_app.ranking.evidence import gather_evidence
+from examiner_app.ranking.successors import Reclassifier
 
 
 class CpcClassifier(Engine, Classifier):
@@ -23,8 +26,12 @@ class CpcClassifier(Engine, Classifier):
         super().__init__(bundle)
         views = (WORDS, CROSS_ENCODER) if bundle.model.transformer else (WORDS,)
         self.about = About(
-            bundle.name, bundle.model.name, len(bundle.corpus or ()), views, bundle.reload_scheme
+            bundle.name, bundle.model.name, bundle.patents, views, bundle.reload_scheme
         )
+
+    @cached_property
+    def reclassifier(self) -> Reclassifier:
+        return Reclassifier(self)
 
     def search(self, text: str, count: int = 30) -> list[str]:
         return [self.scheme.symbols[node] for node in search_places(self.bundle, text, count)]
@@ -59,3 +66,9 @@ class CpcClassifier(Engine, Classifier):
 
         label = self.bundle.labels.vectors[np.array([node])][0]
         return explain_words(reading, label, self.scheme.symbols[node], WORDS)
+
+
+def open_cpc(bundle: str | Path | None) -> CpcClassifier:
+    if not isinstance(classifier := Classifier.open(bundle), CpcClassifier):
+        raise InputError("This needs a bundle for the CPC.")
+    return classifier

@@ -24,6 +24,18 @@ def default_bundle() -> Path:
     return home() / "bundle"
 
 
+def bundle_in_use() -> Path | None:
+    """The user's own; else the office's, from `EXAMINER_BUNDLE`; else one embedded in the app."""
+    own, office = default_bundle(), os.environ.get("EXAMINER_BUNDLE")
+    if (own / "manifest.json").exists():
+        return own
+    if office:
+        return Path(office)
+    return (
+        embedded if ((embedded := _PACKAGE.parent / "bundle") / "manifest.json").exists() else None
+    )
+
+
 def default_workspace() -> Path:
     return home() / "workspace" / "workspace.sqlite"
 

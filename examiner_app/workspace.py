@@ -11,6 +11,7 @@ from examiner_app.domain.docket import Document, Entry, doubts
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.ranking import Ranking
+from examiner_app.domain.revisions import History
 from examiner_app.domain.scheme import Scheme
 from examiner_app.domain.symbol import parse_symbol
 from examiner_app.export.decisions import Selection, write_decisions
@@ -152,6 +153,13 @@ class Workspace:
                     update,
                     [symbol, ranking.groups.get(symbol or ""), doubted, bundle, patent.fingerprint],
                 )
+
+    def outdated(self, history: History) -> list[int]:
+        """The reclassification queue: patents with a symbol since removed or subdivided."""
+        with self._store.reading() as db:
+            return sorted(
+                {key for key, *given in reviews.allocated(db) if history.outdates(*given)}
+            )
 
     def lessons(self) -> dict[int, int]:
         """The finished patents with a text, each with a number that changes with its review."""

@@ -85,7 +85,7 @@ def test_the_default_bundle_keeps_what_is_not_given_again(cli, sources):
     assert not cli("build", "--scheme", sources["scheme"]).failed
     assert not cli("build", "--definitions", sources["definitions"]).failed
     classifier = Classifier.open()
-    assert (classifier.scheme.official, len(classifier.bundle.corpus)) == (True, 210)
+    assert (classifier.scheme.official, classifier.bundle.patents) == (True, 210)
     assert classifier.evidence("", "H01M10/613").covers
 
 

@@ -1,16 +1,25 @@
 """Open a bundle: the user's own, or the starter that the shipped weights alone provide."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from examiner_app.bundle.corpus import Corpus
 from examiner_app.bundle.places import Places
-from examiner_app.bundle.schemes import load_scheme, load_starter_scheme, starter_scheme
+from examiner_app.bundle.schemes import (
+    CHANGES,
+    load_changes,
+    load_scheme,
+    load_starter_scheme,
+    starter_scheme,
+)
+from examiner_app.bundle.segments import segments_in
+from examiner_app.domain.revisions import History
 from examiner_app.domain.scheme import Scheme
 from examiner_app.encoders.labels import Usage
 from examiner_app.encoders.model import Model
@@ -34,7 +43,16 @@ class Bundle:
     reload_scheme: Callable[[], Scheme]
     """Can be sent to another process, which a mapped scheme cannot."""
     places: Places | None = None
-    corpus: Corpus | None = None
+    corpora: Sequence[Corpus] = ()
+    """The corpus's segments."""
+    changes_file: Path | None = None
+
+    @property
+    def patents(self) -> int:
+        return sum(map(len, self.corpora))
+
+    def history(self) -> History:
+        return History(self.scheme, load_changes(self.changes_file) if self.changes_file else [])
 
     @classmethod
     def load(cls, folder: Columns, facts: Mapping[str, Any]) -> "Bundle":
@@ -45,9 +63,12 @@ class Bundle:
             graph = pool.submit(labels.load_graph, folder.path / "labels.hnsw", SEARCH_BREADTH)
             model = Model.load(facts["model"], folder / "model")
             places = Places.load(folder / "places") if scheme.official else None
-            corpus = Corpus.load(folder / "corpus") if (folder / "corpus").exists() else None
+            corpora = list(pool.map(Corpus.load, segments_in(folder / "corpus")))
             graph.result()
-        return cls(model, scheme, usage, labels, folder.path.name, reload, places, corpus)
+        newest = max((float(np.nanmax(corpus.years, initial=0)) for corpus in corpora), default=0)
+        corpora = [replace(corpus, newest=newest) for corpus in corpora]
+        changes = folder.path / CHANGES
+        return cls(model, scheme, usage, labels, folder.path.name, reload, places, corpora, changes)
 
     @classmethod
     def starter(cls, model: Model) -> "Bundle":

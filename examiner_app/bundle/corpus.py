@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from examiner_app.domain.arrays import Floats, Ints, row_of, table_of
+from examiner_app.domain.arrays import Flags, Floats, Ints, row_of, table_of
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.placement import SymbolPlacer
 from examiner_app.domain.progress import Progress, silent
@@ -46,7 +46,9 @@ class Corpus:
     keys: Ints
     """For each patent, hashes of its id and of its text."""
     labels: sparse.csr_array
-    trust: Floats
+    years: Floats
+    complete: Flags
+    """Whether a patent names its first symbol."""
     texts: TextIndex
     vectors: Quantised
     """By the words model."""
@@ -55,9 +57,15 @@ class Corpus:
     graph: VectorIndex | None
     private: bool = False
     """Made of the examiner's own decisions."""
+    newest: float = 0
+    """The latest year in the whole corpus, of which this may be one segment."""
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @cached_property
+    def trust(self) -> Floats:
+        return trust_in(ages_of(self.years, self.newest), self.complete)
 
     @cached_property
     def holders(self) -> sparse.csr_array:
@@ -93,7 +101,8 @@ class Corpus:
             folder.texts("titles"),
             folder.array("keys"),
             folder.table("labels"),
-            folder.array("trust"),
+            folder.array("years"),
+            folder.array("complete"),
             TextIndex.open(folder.path / "text"),
             Quantised.load(folder / "vectors"),
             folder.table("wordings"),
@@ -106,7 +115,7 @@ class Corpus:
         folder.put_texts("titles", self.titles)
         folder.put_table("labels", self.labels)
         folder.put_table("wordings", self.wordings)
-        folder.put(keys=self.keys, trust=self.trust)
+        folder.put(keys=self.keys, years=self.years, complete=self.complete)
         self.vectors.save(folder / "vectors")
         if self.graph:
             self.graph.vectors.save(folder / "graph")
@@ -120,8 +129,6 @@ class CorpusBuilder:
     model: Model
     placer: SymbolPlacer
     text_path: Path | None = None
-    unlabelled: int = 0
-    repeated: int = 0
     _ids: list[str] = field(default_factory=list)
     _titles: list[str] = field(default_factory=list)
     _keys: dict[tuple[int, int], None] = field(default_factory=dict)
@@ -149,7 +156,8 @@ class CorpusBuilder:
             self._titles.copy(),
             np.array(list(self._keys), np.int64),
             table_of(self._nodes, len(self.placer.scheme)),
-            trust_in(ages_of(self._years), np.array(self._complete)),
+            np.array(self._years, np.float32),
+            np.array(self._complete),
             self._texts,
             self._vectors[0],
             self._wordings[0],
@@ -159,10 +167,8 @@ class CorpusBuilder:
 
     def _admit(self, patent: Patent) -> bool:
         if patent.keys in self._keys:
-            self.repeated += 1
             return False
         if not (patent.has_text and (nodes := self.placer.place(patent.cpc))):
-            self.unlabelled += 1
             return False
         self._keys[patent.keys] = None
         self._ids.append(patent.id)

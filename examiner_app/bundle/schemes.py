@@ -1,12 +1,18 @@
 """A bundle's scheme, which the window loads without the rest."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
+import orjson
+
+from examiner_app.domain.revisions import Change, Kind
 from examiner_app.domain.scheme import Scheme
 from examiner_app.encoders.labels import LearnedLabels
 from examiner_app.locations import shipped
 from examiner_app.store.columns import Columns, ComputedTexts
+
+CHANGES = "changes.json"
 
 
 def starter_scheme(learned: LearnedLabels) -> Scheme:
@@ -52,3 +58,11 @@ def save_scheme(folder: Columns, scheme: Scheme) -> dict[str, Any]:
 
 def load_starter_scheme(model: Columns) -> Scheme:
     return starter_scheme(LearnedLabels.load(model / "words" / "labels"))
+
+
+def save_changes(file: Path, changes: Sequence[Change]) -> None:
+    file.write_bytes(orjson.dumps(changes))
+
+
+def load_changes(file: Path) -> list[Change]:
+    return [Change(**row | {"kind": Kind(row["kind"])}) for row in orjson.loads(file.read_bytes())]

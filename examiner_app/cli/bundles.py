@@ -43,12 +43,15 @@ older_scheme_option = click.option(
 @older_scheme_option
 @click.option("--model", type=FOLDER, help="Weights from `train`, in place of the shipped ones.")
 @click.option("--out", type=FOLDER, help="Write the bundle here, and leave your default alone.")
-def build(download: bool, url: str, **sources: Any) -> None:
+@click.option(
+    "--add", is_flag=True, help="Add --corpus to the bundle's patents, without rebuilding it."
+)
+def build(download: bool, url: str, add: bool, **sources: Any) -> None:
     """Index a scheme, and optionally a corpus, as a bundle.
 
     Without --out this updates your default bundle, which keeps the parts that you do not give.
     """
-    from examiner_app.bundle.build import build_bundle
+    from examiner_app.bundle.build import build_bundle, extend_bundle
 
     if download and sources["scheme"]:
         raise click.UsageError("Give --scheme or --download, not both.")
@@ -56,8 +59,15 @@ def build(download: bool, url: str, **sources: Any) -> None:
         download or any(sources[name] for name in ("scheme", "definitions", "corpus", "model"))
     ):
         raise click.UsageError("Give --scheme, --download, --definitions, --corpus or --model.")
+    if add and (download or {name for name in sources if sources[name]} - {"corpus", "out"}):
+        raise click.UsageError("--add goes with --corpus and --out only.")
     with progress_bars() as progress:
-        report = build_bundle(download_from=url if download else None, progress=progress, **sources)
+        if add:
+            report = extend_bundle(sources["out"], sources["corpus"], progress)
+        else:
+            report = build_bundle(
+                download_from=url if download else None, progress=progress, **sources
+            )
     click.echo("\n".join(report), err=True)
 
 
@@ -96,6 +106,7 @@ def _setting(name: str, kind: Any, description: str) -> Callable[[Command], Comm
 )
 @_setting("transformer-tokens", click.IntRange(8), "Tokens that it reads of each.")
 @_setting("ranker-patents", click.IntRange(10), "Patents held out to fit the ranker.")
+@_setting("max-patents", click.IntRange(100), "Of a larger corpus, a uniform sample is kept.")
 def train(decisions: bool, **options: Any) -> None:
     """Train new weights. Run the same command again to resume."""
     from examiner_app.training.train import train_model

@@ -1,11 +1,12 @@
 """Commands for the examiner's decisions."""
 
+import json
 from datetime import datetime
 from pathlib import Path
 
 import click
 
-from examiner_app.cli.options import FILE
+from examiner_app.cli.options import FILE, bundle_option
 from examiner_app.locations import REVIEWS, schemes_folder
 
 scheme_option = click.option(
@@ -66,6 +67,32 @@ def import_(file: Path, scheme: str | None) -> None:
 
     with Workspace(_store_of(scheme)) as workspace:
         click.echo(workspace.import_csv(file), err=True)
+
+
+@decisions.command()
+@bundle_option
+def outdated(bundle: Path | None) -> None:
+    """List the symbols that a newer release removed or subdivided, with their successors."""
+    from examiner_app.cpc_classifier import open_cpc
+    from examiner_app.workspace import Workspace
+
+    reclassifier = open_cpc(bundle).reclassifier
+    with Workspace() as workspace:
+        for key in workspace.outdated(reclassifier.history):
+            for old in reclassifier.outdated(
+                workspace.patent(key), workspace.review(key).decisions.values()
+            ):
+                about = {
+                    "id": workspace.document(key).id,
+                    "symbol": old.symbol,
+                    "release": old.release,
+                    "change": old.kind.value,
+                }
+                successors = [
+                    {"symbol": s.symbol, "title": s.title, "confidence": round(s.confidence, 6)}
+                    for s in old.successors
+                ]
+                print(json.dumps(about | {"successors": successors}, ensure_ascii=False))
 
 
 def _store_of(scheme: str | None) -> Path | None:

@@ -9,6 +9,7 @@ import click
 
 from examiner_app.cli.bundles import build, evaluate, train
 from examiner_app.cli.decisions import decisions
+from examiner_app.cli.installation import changes, doctor
 from examiner_app.cli.options import bundle_option
 from examiner_app.cli.patents import classify, explain, read
 from examiner_app.cli.schemes import scheme
@@ -42,7 +43,18 @@ def window(files: tuple[Path, ...], bundle: Path | None) -> None:
     sys.exit(launch(files, bundle))
 
 
-for command in (classify, explain, read, build, train, evaluate, scheme, decisions):
+for command in (
+    classify,
+    explain,
+    read,
+    build,
+    train,
+    evaluate,
+    scheme,
+    decisions,
+    changes,
+    doctor,
+):
     examiner.add_command(command)
 
 

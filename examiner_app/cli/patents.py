@@ -1,12 +1,14 @@
 """Commands that read patents and say something of each."""
 
 import json
+import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
-from examiner_app.cli.options import bundle_option, fast_option, format_option
-from examiner_app.cli.terminal import patents_in, print_table, printable
+from examiner_app.cli.options import FOLDER, bundle_option, fast_option, format_option
+from examiner_app.cli.terminal import patents_in, print_table, printable, progress_bars
 from examiner_app.locations import default_workspace
 
 _WORDS_LISTED = 15
@@ -31,32 +33,63 @@ _WORDS_LISTED = 15
 )
 @click.option("--no-decisions", is_flag=True, help="Do not let your finished patents vote.")
 @format_option("table", "jsonl", "csv")
+@click.option(
+    "--out", type=FOLDER, help="Write parts of JSON Lines or CSV here. Run again to resume."
+)
+@click.option(
+    "--cluster",
+    metavar="ADDRESS",
+    help="With --out: rank on this Dask scheduler's workers. This SENDS THE TEXT to them.",
+)
 def classify(
     files: tuple[str, ...],
     bundle: Path | None,
-    top: int,
-    fast: bool,
     level: str,
-    within: str | None,
-    without: tuple[str, ...],
     no_decisions: bool,
     form: str,
+    out: Path | None,
+    cluster: str | None,
+    **options: Any,
 ) -> None:
-    """Rank labels for each patent in FILES; - is standard input."""
+    """Rank labels for each patent in FILES, which may be folders; - is standard input."""
     from examiner_app.classifier import Classifier
-    from examiner_app.cli.rankings import WRITERS
+    from examiner_app.cli.rankings import print_rankings
     from examiner_app.domain.ranking import Request
     from examiner_app.domain.scheme import Level
+    from examiner_app.export.rankings import WRITERS
 
-    classifier, request = Classifier.open(bundle), Request(top, Level(level), within, without, fast)
-    if not (fast or no_decisions) and default_workspace().exists():
+    request = Request(level=Level(level), **options)
+    if out:
+        _classify_into(
+            out, files, request, bundle=bundle, form=form.replace("table", "jsonl"), cluster=cluster
+        )
+        return
+    if cluster:
+        raise click.UsageError("--cluster needs --out.")
+    classifier = Classifier.open(bundle)
+    if not (request.fast or no_decisions) and default_workspace().exists():
         from examiner_app.learner import Learner
         from examiner_app.workspace import Workspace
 
         with Workspace() as workspace:
             Learner(classifier, workspace).catch_up()
     with patents_in(files) as patents:
-        WRITERS[form](classifier.rank_many(patents, request), classifier.scheme)
+        results = classifier.rank_many(patents, request)
+        if form == "table":
+            print_rankings(results, classifier.scheme)
+        else:
+            WRITERS[form](results, classifier.scheme, sys.stdout)
+
+
+def _classify_into(out: Path, files: tuple[str, ...], request: Any, **options: Any) -> None:
+    from examiner_app.back_file import classify_into
+
+    if options["cluster"]:
+        click.echo(f"Sending the patents' text to the workers of {options['cluster']}.", err=True)
+    with patents_in(files) as patents:
+        with progress_bars() as progress:
+            ranked, skipped = classify_into(out, patents, request, progress=progress, **options)
+        click.echo(f"Ranked {ranked:,} patents into {out}; {skipped:,} were done before.", err=True)
 
 
 @click.command()

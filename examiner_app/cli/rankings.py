@@ -1,22 +1,12 @@
-"""Write rankings as a table, JSON Lines or CSV."""
-
-import csv
-import sys
-from collections.abc import Iterable
-from typing import Any
-
-import orjson
+"""Write rankings as tables."""
 
 from examiner_app.cli.terminal import print_table, printable
-from examiner_app.domain.patent import Patent
-from examiner_app.domain.ranking import Ranking, Suggestion, percent, views_of
+from examiner_app.domain.ranking import percent, views_of
 from examiner_app.domain.scheme import SUBCLASS, Scheme
-from examiner_app.domain.spreadsheet import as_cell
-
-Results = Iterable[tuple[Patent, Ranking]]
+from examiner_app.export.rankings import Results
 
 
-def _table(results: Results, scheme: Scheme) -> None:
+def print_rankings(results: Results, scheme: Scheme) -> None:
     for patent, ranking in results:
         print(printable(f"{patent.id}  {patent.title}"))
         views = [
@@ -41,78 +31,3 @@ def _table(results: Results, scheme: Scheme) -> None:
         for remark in ranking.remarks:
             print(printable(remark))
         print()
-
-
-def _json_lines(results: Results, scheme: Scheme) -> None:
-    for patent, ranking in results:
-        record: dict[str, Any] = {
-            "id": patent.id,
-            "title": patent.title,
-            "labels": list(map(_label, ranking.labels)),
-        }
-        extras = {
-            "statement": ranking.statement,
-            "notes": ranking.notes,
-            "allocation": {symbol: role.value for symbol, role in ranking.allocation.items()},
-            "sure_place": ranking.sure_place and _label(ranking.sure_place),
-            "read_closely": [passage.name for passage in ranking.read_closely],
-        }
-        record |= {name: value for name, value in extras.items() if value}
-        sys.stdout.buffer.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
-
-
-def _label(label: Suggestion) -> dict[str, Any]:
-    views = {view: round(score, 6) for view, score in label.views.items()}
-    record = {
-        "symbol": label.symbol,
-        "title": label.title,
-        "confidence": round(label.confidence, 6),
-        "views": views,
-    }
-    return record | {"passage": label.passage.name} if label.passage else record
-
-
-def _csv(results: Results, scheme: Scheme) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(
-        [
-            "id",
-            "title",
-            "rank",
-            "symbol",
-            "label_title",
-            "confidence",
-            *views_of(scheme),
-            "proposed",
-            "passage",
-            "note",
-        ]
-    )
-    for patent, ranking in results:
-        document = [as_cell(patent.id), as_cell(patent.title)]
-        if not ranking.labels:
-            writer.writerow([*document, *[""] * (len(views_of(scheme)) + 6), ranking.statement])
-        for rank, label in enumerate(ranking.labels, 1):
-            scores = [
-                f"{label.views[view]:.6f}" if view in label.views else ""
-                for view in views_of(scheme)
-            ]
-            details = [
-                label.role and label.role.value,
-                label.passage and label.passage.name,
-                " ".join(ranking.notes),
-            ]
-            writer.writerow(
-                [
-                    *document,
-                    rank,
-                    label.symbol,
-                    as_cell(label.title),
-                    f"{label.confidence:.6f}",
-                    *scores,
-                    *details,
-                ]
-            )
-
-
-WRITERS = {"table": _table, "jsonl": _json_lines, "csv": _csv}

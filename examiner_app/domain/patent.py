@@ -62,6 +62,13 @@ class Patent:
             f"{self.title}\n{self.abstract or ' '.join(self.claims[:1]) or self.description[:2000]}"
         )
 
+    def shortened(self) -> "Patent":
+        """Only its lead, which is all that indexes and training read."""
+        if not (self.claims or self.description or self.source):
+            return self
+        lead = self.lead[len(self.title) + 1 :]
+        return replace(self, abstract=lead, claims=(), description="", source="", original=None)
+
     @cached_property
     def text(self) -> str:
         """The whole document. Passages and explanations give offsets into this."""
@@ -82,11 +89,12 @@ class Patent:
 
     @cached_property
     def keys(self) -> tuple[int, int]:
-        """Two patents are one if either number agrees: that of the id, or that of the text."""
+        """Two patents are one if either number agrees: that of the id, or that of the lead."""
         number = _PUBLICATION.fullmatch("".join(filter(str.isalnum, self.id.upper())))
+        by_text = self.shortened().fingerprint
         # File names and the like say nothing of identity.
-        by_id = hashlib.sha256(number[1].encode()).hexdigest() if number else self.fingerprint
-        return int(by_id[:15], 16), int(self.fingerprint[:15], 16)
+        by_id = hashlib.sha256(number[1].encode()).hexdigest() if number else by_text
+        return int(by_id[:15], 16), int(by_text[:15], 16)
 
 
 def check_length(characters: int) -> None:

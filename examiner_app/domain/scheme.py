@@ -110,6 +110,10 @@ class Scheme:
             path.append(node)
         return path[::-1]
 
+    def full_title(self, node: int) -> str:
+        cited = self.references[node]
+        return f"{self.titles[node]} ({cited})" if cited else self.titles[node]
+
     def with_ancestors(self, spellings: Iterable[str]) -> set[str]:
         nodes = map(self.find, spellings)
         return {self.symbols[place] for node in nodes for place in (*self.ancestors(node), node)}

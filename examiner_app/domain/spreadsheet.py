@@ -5,7 +5,7 @@ import re
 _WOULD_CHANGE = re.compile(
     r"""'*(?:
         \s*[=+\-@] | [\t\r]
-        | (?![1-9]\d{0,10}\Z) (?=[^\d]*\d) [\d\s.,:/%$€£()eE-]+\Z
+        | (?![1-9]\d{0,10}\Z|[eE]) (?=[^\d]*\d) [\d\s.,:/%$€£()eE-]+\Z
         | (?i:true|false)\Z
     )""",
     re.VERBOSE,

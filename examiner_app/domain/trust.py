@@ -11,10 +11,10 @@ OLD_YEARS = 12
 DOUBT = 0.4
 
 
-def ages_of(years: Sequence[float]) -> Floats:
+def ages_of(years: Sequence[float] | Floats, newest: float = 0) -> Floats:
     """Years before the newest patent; NaN where there is no date."""
     known = np.array(years, np.float32)
-    return np.asarray(np.nanmax(known, initial=0) - known)
+    return np.asarray(np.nanmax(known, initial=newest) - known)
 
 
 def trust_in(ages: Floats, complete: Flags) -> Floats:

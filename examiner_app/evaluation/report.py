@@ -44,7 +44,7 @@ def write_report(
     sections = {
         "Overall": [
             f"<p>Model {escape(bundle.model.name)}; release {escape(bundle.scheme.release)}, "
-            f"{bundle.scheme.assignable.sum():,} groups; {len(bundle.corpus or ()):,} patents in "
+            f"{bundle.scheme.assignable.sum():,} groups; {bundle.patents:,} patents in "
             "the corpus. "
             "Every listed symbol is truth, gains are binary, "
             "and figures are means over patents.</p>",

@@ -1,6 +1,8 @@
 """BM25 search over numbered rows of text, on Tantivy."""
 
 import math
+import shutil
+import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -34,9 +36,17 @@ class TextIndex:
 
     @classmethod
     def open(cls, path: Path) -> "TextIndex":
-        if not tantivy.Index.is_compatible(str(path)):
-            raise BundleError(f"{path} was made by another version of Tantivy. Build it again.")
-        return cls(tantivy.Index.open(str(path)))
+        """Tantivy writes a lock file even to read, so it gets links in a folder of our own."""
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as mirror:
+            for file in path.resolve().iterdir():
+                if file.suffix != ".lock":
+                    try:
+                        Path(mirror, file.name).symlink_to(file)
+                    except OSError:  # Windows lets few users link
+                        shutil.copyfile(file, Path(mirror, file.name))
+            if not tantivy.Index.is_compatible(mirror):
+                raise BundleError(f"{path} was made by another version of Tantivy. Build it again.")
+            return cls(tantivy.Index.open(mirror))
 
     def add(self, rows: Iterable[tuple[int, Mapping[str, str]]]) -> None:
         """Each row's fields hold terms separated by spaces."""

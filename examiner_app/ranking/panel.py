@@ -57,7 +57,7 @@ class Panel:
 
     @property
     def corpora(self) -> list[Corpus]:
-        return [corpus for corpus in (self.bundle.corpus, self.private) if corpus]
+        return [*self.bundle.corpora, *([self.private] if self.private else [])]
 
     @property
     def close_reader_ready(self) -> bool:

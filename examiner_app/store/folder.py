@@ -10,7 +10,7 @@ import os
 import re
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -20,9 +20,11 @@ from typing import Any
 import xxhash
 
 from examiner_app.domain.errors import BundleError
+from examiner_app.store.columns import Columns
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+STAGES = ".stages"
 _LOCK = ".lock"
 _CONTENT = re.compile(r"content-[0-9a-f]{12}")
 
@@ -69,6 +71,11 @@ def write_sealed(path: Path, kind: str) -> Iterator[Sealed]:
     except Timeout:
         raise BundleError(f"Another process is writing to {path}. Wait for it.") from None
     with lock:
+        with suppress(BundleError, KeyError):  # what a killed run left
+            current = _read_manifest(path, kind)["content"]
+            for old in path.iterdir():
+                if _CONTENT.fullmatch(old.name) and old.name != current:
+                    shutil.rmtree(old, ignore_errors=True)
         draft = Sealed(path / f"content-{uuid.uuid4().hex[:12]}", {})
         draft.content.mkdir()
         try:
@@ -78,7 +85,7 @@ def write_sealed(path: Path, kind: str) -> Iterator[Sealed]:
             shutil.rmtree(draft.content, ignore_errors=True)
             raise
         for old in path.iterdir():
-            if _CONTENT.fullmatch(old.name) and old != draft.content:
+            if (_CONTENT.fullmatch(old.name) or old.name == STAGES) and old != draft.content:
                 shutil.rmtree(old, ignore_errors=True)
 
 
@@ -108,7 +115,7 @@ def check_replaceable(path: Path, kind: str) -> None:
     names = {entry.name for entry in path.iterdir()} if path.is_dir() else {path.name}
     contents = {name for name in names if _CONTENT.fullmatch(name)}
     unreadable_manifest = contents and not _is_json(path / MANIFEST)
-    if names - contents - {_LOCK} - ({MANIFEST} if unreadable_manifest else set()):
+    if names - contents - {_LOCK, STAGES} - ({MANIFEST} if unreadable_manifest else set()):
         raise BundleError(f"{path} exists and is not an Examiner {kind}. Choose a new folder.")
 
 
@@ -147,3 +154,28 @@ def _checksum(file: Path) -> str | None:
             return hashlib.file_digest(handle, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
     except OSError:
         return None
+
+
+def stage(work: Path, name: str, key: str, make: Callable[[Columns, Path], None]) -> Path:
+    """The folder that `make(folder, checkpoint)` fills, made only if it is not there."""
+    done = work / f"{name}-{key}"
+    if not done.is_dir():
+        pending, checkpoint = done.with_suffix(".pending"), done.with_suffix(".pt")
+        shutil.rmtree(pending, ignore_errors=True)
+        pending.mkdir(parents=True)
+        make(Columns(pending), checkpoint)
+        pending.rename(done)
+        checkpoint.unlink(missing_ok=True)
+    return done
+
+
+def link_tree(source: Path, target: Path) -> None:
+    """Sealed files never change, so folders can share them where the file system allows."""
+
+    def link(old: str, new: str) -> None:
+        try:
+            os.link(old, new)
+        except OSError:
+            shutil.copyfile(old, new)
+
+    shutil.copytree(source, target, copy_function=link, dirs_exist_ok=True)

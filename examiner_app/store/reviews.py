@@ -1,6 +1,7 @@
 """Reviews as append-only rows: the last row of each symbol is the decision that stands."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any
 
@@ -63,8 +64,21 @@ def append_changes(
         )
         db.execute(
             "UPDATE patents SET status = ?, first = ? WHERE key = ?",
-            [status.value, after.first, key],
+            [status.value, _headline(after), key],
         )
+
+
+def _headline(review: Review) -> str | None:
+    """What the docket lists."""
+    if review.needs_first or not review.finished:
+        return review.first
+    return next(reversed(review.allocation), "none")
+
+
+def allocated(db: Database) -> Iterable[tuple[int, str, str]]:
+    """The patent, symbol and release of every standing allocation."""
+    standing = "SELECT patent, symbol, release, role, max(number) FROM decisions GROUP BY 1, 2"
+    return list(db.execute(f"SELECT patent, symbol, release FROM ({standing}) WHERE role NOT NULL"))
 
 
 def _row(decision: Decision) -> dict[str, Any]:

@@ -21,8 +21,9 @@ from examiner_app.encoders.reading import read
 from examiner_app.ranking.panel import Hearing, Panel
 from examiner_app.readers.definitions import Definition
 from examiner_app.store.columns import Columns
+from examiner_app.store.folder import stage
 from examiner_app.training.examples import Examples
-from examiner_app.training.stages import digest, stage
+from examiner_app.training.stages import digest
 
 TITLE_ONLY_SHARE = 0.08
 
@@ -66,12 +67,12 @@ def conditions_for(
 
     def build(folder: Columns, _: Path) -> None:
         contents = Contents(examples.scheme, definitions, examples.patents)
-        facts = write_contents(folder, model, contents, progress)
+        facts = write_contents(folder, model, contents, work, progress)
         (folder.path / "facts.json").write_bytes(orjson.dumps(facts))
 
     path = stage(work, "bundle", digest(model.folder.path.name, examples), build)
     full = Bundle.load(Columns(path), orjson.loads((path / "facts.json").read_bytes()))
-    scheme_only, starter = replace(full, corpus=None), Bundle.starter(model)
+    scheme_only, starter = replace(full, corpora=()), Bundle.starter(model)
     rng = np.random.default_rng(0)
     subclasses = examples.scheme.lift(
         examples.labels.indices[examples.labels.indptr[:-1]], SUBCLASS
@@ -81,7 +82,7 @@ def conditions_for(
     def with_corpus(bundle: Bundle, rows: Ints, size: int) -> Panel:
         builder = CorpusBuilder(model, SymbolPlacer(bundle.scheme))
         builder.add(examples[rng.permutation(rows)[:size]].patents)
-        return Panel(replace(bundle, corpus=builder.corpus()))
+        return Panel(replace(bundle, corpora=[corpus for corpus in [builder.corpus()] if corpus]))
 
     everyone = np.arange(len(examples))
     return [

@@ -1,5 +1,6 @@
 """Labelled patents, placed in the scheme and weighted."""
 
+import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,7 @@ from scipy import sparse
 from examiner_app.domain.arrays import Flags, Floats, Ints, row_of, table_of
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.placement import SymbolPlacer
+from examiner_app.domain.progress import Progress
 from examiner_app.domain.scheme import Scheme
 from examiner_app.domain.trust import RECENT_YEARS, ages_of, trust_in
 
@@ -81,3 +83,15 @@ class Examples:
         trust = self.weights / self.emphasis + 0.1 * (self.ages < RECENT_YEARS)
         order = shuffled[np.lexsort((-trust[shuffled], self.emphasis[shuffled]))]
         return self[np.sort(order[count:])], self[order[:count]]
+
+
+def uniform_sample(patents: Iterable[Patent], most: int, progress: Progress) -> list[Patent]:
+    """Reservoir sampling of the labelled patents' leads. The same stream gives the same sample."""
+    kept, rng = list[Patent](), random.Random(0)
+    for seen, patent in enumerate(patent for patent in patents if patent.cpc):
+        progress("Reading the corpus", seen, 0)
+        if seen < most:
+            kept.append(patent.shortened())
+        elif (slot := rng.randrange(seen + 1)) < most:
+            kept[slot] = patent.shortened()
+    return kept

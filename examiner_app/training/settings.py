@@ -14,4 +14,6 @@ class Settings:
     """How many patents the transformer reads, the most trusted first; 0 leaves it out."""
     transformer_tokens: int = 112
     ranker_patents: int = 12_000
+    max_patents: int = 500_000
+    """Of a larger corpus a uniform sample is kept, which bounds the memory."""
     device: str = "cpu"

@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from examiner_app.domain.progress import Progress
 from examiner_app.encoders.model import Model
 from examiner_app.readers.definitions import Definition
 from examiner_app.store.columns import Columns
+from examiner_app.store.folder import stage
 from examiner_app.training.examples import Examples
 from examiner_app.training.graph import train_graph
 from examiner_app.training.settings import Settings
@@ -33,19 +34,6 @@ def digest(*inputs: object) -> str:
             value = value.scheme.release, len(value.scheme)
         hasher.update(repr(value).encode())
     return hasher.hexdigest()[:12]
-
-
-def stage(work: Path, name: str, key: str, make: Callable[[Columns, Path], None]) -> Path:
-    """The folder that `make(folder, checkpoint)` fills, made only if it is not there."""
-    done = work / f"{name}-{key}"
-    if not done.is_dir():
-        pending, checkpoint = done.with_suffix(".pending"), done.with_suffix(".pt")
-        shutil.rmtree(pending, ignore_errors=True)
-        pending.mkdir(parents=True)
-        make(Columns(pending), checkpoint)
-        pending.rename(done)
-        checkpoint.unlink(missing_ok=True)
-    return done
 
 
 def remove_stages(work: Path) -> None:

@@ -20,13 +20,13 @@ from examiner_app.readers.definitions import Definition, read_definitions
 from examiner_app.readers.files import noting_bad_documents, read_patents, summarise_faults
 from examiner_app.readers.title_list import read_title_list
 from examiner_app.store.columns import Columns
-from examiner_app.store.folder import check_replaceable, write_sealed
+from examiner_app.store.folder import check_replaceable, stage, write_sealed
 from examiner_app.training.calibration import calibrate
 from examiner_app.training.conditions import conditions_for
-from examiner_app.training.examples import Examples
+from examiner_app.training.examples import Examples, uniform_sample
 from examiner_app.training.merit import fit_merit
 from examiner_app.training.settings import Settings
-from examiner_app.training.stages import assemble, digest, remove_stages, stage, train_views
+from examiner_app.training.stages import assemble, digest, remove_stages, train_views
 
 MIN_PATENTS = 100
 DEV_PATENTS = 3000
@@ -56,11 +56,11 @@ def train_model(
         read_title_list(Path(older_scheme)) if older_scheme else None,
     )
     defined = read_definitions(Path(definitions), progress) if definitions else {}
-    progress("Reading the corpus", 0, 0)
     decided = Examples.of(decisions, placer, DECISION_EMPHASIS)
     faults: list[str] = []
     patents = read_patents(*corpus, on_fault=noting_bad_documents(faults))
-    examples = Examples.of(patents, placer).without(decided) + decided
+    kept = uniform_sample(patents, settings.max_patents, progress)
+    examples = Examples.of(kept, placer).without(decided) + decided
     symbols = placer.describe()
     if dev:
         checks = Examples.of(read_patents(dev), placer)

@@ -34,6 +34,7 @@ HEAD_RATE = 2e-3
 HIDDEN = 1024
 PAIR_WEIGHT = 0.5
 DEFINITION_WEIGHT = 0.5
+VOCABULARY_TEXTS = 200_000
 MIN_SYMBOLS_BENEATH = 5
 """Below this a label has no vector of its own, and follows its title and parent."""
 
@@ -70,7 +71,10 @@ class WordsTrainer:
         }
         texts = [*(patent.lead for patent in examples.patents), *defined.values()]
         self._tokens = choose_tokens(
-            [*texts, *scheme.titles], settings.encoder, settings.device, progress
+            [*texts[:: 1 + len(texts) // VOCABULARY_TEXTS], *scheme.titles],
+            settings.encoder,
+            settings.device,
+            progress,
         )
         vocabulary = self._tokens.vocabulary
         self._bags = self._count(text_bags, texts)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtWidgets import (
+    QCheckBox,
     QFileDialog,
     QFormLayout,
     QProgressBar,
@@ -79,13 +80,16 @@ class BuildDialog(Form):
         fields.addRow("D&efinitions (optional)", self.definitions)
         fields.addRow(
             label(
-                "Labelled patents bring the neighbour views and similar patents. "
-                "They replace any imported before.",
+                "Labelled patents bring the neighbour views and similar patents.",
                 "muted",
                 wrap=True,
             )
         )
         fields.addRow("&Corpus (optional)", self.corpus)
+        self.adding = QCheckBox("&Add to the patents imported before, in place of replacing them")
+        self.adding.setEnabled(bool(desk.loaded and desk.loaded.patents))
+        self.adding.setChecked(self.adding.isEnabled())
+        fields.addRow("", self.adding)
         fields.addRow("Its &older title list (optional)", self.older)
         self.body.addWidget(self._inputs)
         self.body.addWidget(self.bar)
@@ -105,8 +109,12 @@ class BuildDialog(Form):
         }
         if not any(sources.values()):
             raise InputError("Choose a title list, definitions or a corpus.")
-        self._set_running(True)
         sources["older_scheme"] = self.older.path
+        if self.adding.isChecked() and self.corpus.paths:
+            if sum(map(bool, sources.values())) > 1:
+                raise InputError("Import the scheme first, and add the patents after it.")
+            sources = {"added": self.corpus.paths}
+        self._set_running(True)
         self._desk.background.run(
             "build",
             jobs.build,

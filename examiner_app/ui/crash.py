@@ -24,9 +24,8 @@ def report_crash(window: QWidget, trace: str) -> None:
             "Something went wrong. Your decisions are saved, "
             f"and you can go on.\n\nThe report in {log} holds none of your text."
         )
-        box = message(window, "Unexpected error", text, QMessageBox.Icon.Critical)
+        box = message(window, "Unexpected error", text, QMessageBox.Icon.Critical, trace)
         box.setObjectName(_NAME)
-        box.setDetailedText(trace)
 
 
 def handle_exception(

@@ -18,9 +18,13 @@ class Deciding:
     def __init__(self, desk: Desk, window: QWidget) -> None:
         self._desk, self._window = desk, window
 
-    def accept(self, role: Role | None = None) -> None:
+    def accept(self, role: Role | None = None, replaces: str = "") -> None:
         offer = self._selected()
-        self._desk.decide(lambda review: review.accept(offer, role))
+        if replaces not in ("", offer.symbol):
+            old = self._desk.review.decisions[replaces]
+            self._desk.decide(lambda review: review.substitute(old, offer))
+        else:
+            self._desk.decide(lambda review: review.accept(offer, role))
 
     def set_aside(self, verdict: Verdict) -> None:
         offer = self._selected()

@@ -1,6 +1,6 @@
 """The patent on the desk, its ranking and its review. The panes show this and nothing else."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +12,7 @@ from examiner_app.domain.decision import Decision, Origin, Review, offer_of
 from examiner_app.domain.errors import InputError, StoreError
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.ranking import Evidence, Ranking, Request, Suggestion
+from examiner_app.domain.revisions import Outdated
 from examiner_app.domain.scheme import Scheme
 from examiner_app.domain.symbol import spaced
 from examiner_app.readers.plain_text import read_text
@@ -32,6 +33,7 @@ class Desk(QObject):
     reviewed = Signal()
     selected = Signal()
     evidenced = Signal()
+    successors_found = Signal()
     explained = Signal(list)
     stored = Signal()
     """The docket has gained or changed a text."""
@@ -46,11 +48,14 @@ class Desk(QObject):
         self.request, self.ranking, self.review = Request(), Ranking(), Review()
         self.symbol: str | None = None
         self.evidence: Evidence | None = None
+        self.outdated: Sequence[Outdated] = ()
         self.current = False
         """Whether the ranking is of the text as it now stands."""
         self._unsaved = False
         self._undone: list[tuple[int, Review, Review]] = []
         self._done: list[tuple[int, Review, Review]] = []
+        for signal in (self.opened, self.reviewed, self.bundle_changed):
+            signal.connect(self._find_successors)
 
     @property
     def scheme(self) -> Scheme:
@@ -145,7 +150,11 @@ class Desk(QObject):
         if offer.origin is Origin.EXAMINER and self.patent and symbol in self.patent.cpc:
             return replace(offer, origin=Origin.PRINTED)
         earlier = self.review.decisions.get(symbol, offer)
-        return earlier if offer.origin is Origin.EXAMINER else offer
+        if offer.origin is Origin.EXAMINER:  # deciding again is deciding under this release
+            return (
+                replace(earlier, release=offer.release) if symbol in self.scheme.nodes else earlier
+            )
+        return offer
 
     def decide(self, change: Change) -> None:
         if not (self.patent or self.key):
@@ -182,6 +191,19 @@ class Desk(QObject):
         if self.key and (review := self.workspace.review(self.key)) != self.review:
             self.review = review
             self.reviewed.emit()
+
+    def _find_successors(self) -> None:
+        def found(outdated: Sequence[Outdated]) -> None:
+            self.outdated = outdated
+            self.successors_found.emit()
+
+        self.outdated = ()
+        self.background.cancel("successors")
+        release = self.loaded.scheme.release if self.loaded else None
+        if release and (
+            old := [d for d in self.review.decisions.values() if d.role and d.release < release]
+        ):
+            self.background.run("successors", jobs.outdated, self.patent, old, done=found)
 
     def _turn_back(
         self,

@@ -17,6 +17,7 @@ _SHOWS = {
     "unfinished": "Unfinished",
     "finished": "Finished",
     "doubted": "Doubted symbols",
+    "outdated": "To reclassify",
 }
 _WIDEST = {
     "id": "US10000000B2 ",
@@ -90,6 +91,9 @@ class DocketPane(Pane):
     def open_next_unfinished(self) -> bool:
         keys, at, workspace = self.model.keys, self._position(), self._desk.workspace
         following = keys[at + 1 : at + 2]
+        if following and list(_SHOWS)[self.shows.currentIndex()] == "outdated":
+            self._desk.open(following[0])
+            return True
         if not (
             following
             and (entry := workspace.entry(following[0]))

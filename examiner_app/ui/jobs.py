@@ -5,11 +5,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from examiner_app.domain.decision import Decision
+from examiner_app.domain.errors import InputError
 from examiner_app.domain.explanation import Explanation
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import chunks
 from examiner_app.domain.ranking import Evidence, Ranking, Request
+from examiner_app.domain.revisions import Outdated, summarise
 from examiner_app.domain.scheme import Scheme
+from examiner_app.domain.symbol import spaced
 from examiner_app.export.decisions import Selection
 from examiner_app.readers.files import Source, read_patents
 from examiner_app.ui.worker import Job
@@ -108,8 +112,38 @@ def search(job: Job, text: str) -> list[str]:
     return job.services.classifier().search(text)
 
 
-def find(job: Job, *query: Any) -> list[int]:
-    return job.services.workspace.find(*query)
+def find(job: Job, words: str, show: str, *order: Any) -> list[int]:
+    workspace = job.services.workspace
+    if show != "outdated":
+        return workspace.find(words, show, *order)
+    reclassifier = job.services.reclassifier()
+    queue = set(workspace.outdated(reclassifier.history) if reclassifier else ())
+    return [key for key in workspace.find(words, "all", *order) if key in queue]
+
+
+def outdated(job: Job, patent: Patent | None, decisions: Sequence[Decision]) -> list[Outdated]:
+    reclassifier = job.services.reclassifier()
+    return reclassifier.outdated(patent, decisions) if reclassifier else []
+
+
+def changes(job: Job) -> tuple[str, list[str]]:
+    """A summary, and a line for each change."""
+    reclassifier = job.services.reclassifier()
+    if not (reclassifier and (found := reclassifier.history.changes)):
+        raise InputError("Changes show here once a newer release is imported over an older one.")
+    lines = [
+        f"{c.release}  {c.kind.value}  {spaced(c.symbol)}  "
+        f"{'  →  '.join(filter(None, [*c.old_titles[-1:], c.title]))}"
+        for c in found
+    ]
+    waiting = len(job.services.workspace.outdated(reclassifier.history))
+    return f"{summarise(found)}. {waiting:,} of your patents are to be reclassified.", lines
+
+
+def about(job: Job) -> tuple[str, str]:
+    from examiner_app.doctor import diagnose, licences
+
+    return diagnose(job.services.classifier()), licences()
 
 
 def open_files(job: Job, paths: Sequence[Source]) -> tuple[int, list[str]]:
@@ -147,8 +181,15 @@ def import_decisions(job: Job, path: Path) -> str:
 
 
 def build(job: Job, sources: dict[str, Any]) -> list[str]:
-    from examiner_app.bundle.build import build_bundle
+    from examiner_app.bundle.build import build_bundle, extend_bundle
 
-    report = build_bundle(progress=job.progress, **sources)
+    if "added" in sources:
+        report = extend_bundle(None, sources["added"], job.progress)
+    else:
+        report = build_bundle(progress=job.progress, **sources)
     job.services.open_bundle(None)
+    if waiting := len(find(job, "", "outdated")):
+        report.append(
+            f"{waiting:,} of your patents need a new look: see “To reclassify” on the docket."
+        )
     return report

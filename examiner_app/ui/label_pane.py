@@ -42,12 +42,19 @@ class LabelPane(Pane):
         self.list.currentRowChanged.connect(self._choose)
         desk.ranked.connect(self._show_ranking)
         desk.reviewed.connect(self._fill)
+        desk.successors_found.connect(self._fill)
         desk.selected.connect(self._follow_selection)
         self._fill()
 
     @property
     def rows(self) -> list[Row]:
         return self._painter.rows
+
+    @property
+    def replaced(self) -> str:
+        """The outdated symbol whose successor is selected."""
+        at = self.list.currentRow()
+        return self.rows[at].replaces if at >= 0 else ""
 
     def advance(self) -> None:
         """After a verdict, the next label is up."""

@@ -1,7 +1,7 @@
 """The rows of the label list: suggestions, the examiner's other symbols, and printed ones."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from examiner_app.domain.decision import Verdict
 from examiner_app.domain.docket import doubts
@@ -11,6 +11,7 @@ from examiner_app.domain.symbol import spaced
 from examiner_app.ui.desk import Desk
 
 YOURS, PRINTED = "Also proposed or decided", "Printed on the document"
+SUCCESSORS = "Accept one in place of "
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Row:
     views: Mapping[str, float] = field(default_factory=dict)
     chips: Sequence[Chip] = ()
     rejected: bool = False
+    replaces: str = ""
+    """The outdated symbol that accepting this one takes the place of."""
 
     def spoken(self) -> str:
         confidence = [] if self.confidence is None else [percent(self.confidence)]
@@ -65,11 +68,21 @@ def rows_of(desk: Desk, order: Sequence[str]) -> list[Row]:
         if symbol not in order and symbol not in printed
     ]
     sections = {"": order, YOURS: others, PRINTED: printed}
-    return [
+    successors = [
+        replace(
+            _row(desk, new.symbol, SUCCESSORS + spaced(old.symbol), None),
+            confidence=new.confidence,
+            replaces=old.symbol,
+        )
+        for old in desk.outdated
+        for new in old.successors
+    ]
+    rows = [
         _row(desk, symbol, section, doubted.get(symbol) if section == PRINTED else None)
         for section, symbols in sections.items()
         for symbol in symbols
     ]
+    return [*rows, *successors]
 
 
 def keeping_places(old: Sequence[str], new: Sequence[str], pinned: Collection[int]) -> list[str]:
@@ -95,6 +108,11 @@ def _row(desk: Desk, symbol: str, section: str, doubt: str | None) -> Row:
         chips.append(Chip("rule matches", "muted"))
     if label and label.yields_to:
         chips.append(Chip(f"yields to {spaced(label.yields_to[0])}", "warning"))
+    chips += [
+        Chip(f"{old.kind.value} since {old.release}", "warning")
+        for old in desk.outdated
+        if old.symbol == symbol
+    ]
     if doubt:
         chips.append(Chip(f"review: {doubt}", "warning"))
     unknown = [(decision and decision.title) or "No title in the scheme in use"]

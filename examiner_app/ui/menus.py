@@ -111,7 +111,7 @@ def _decide(window: "Window") -> list[Entry]:
     return [
         *(reviewing if own else allocating),
         None,
-        ("&Accept", "A", and_advance(deciding.accept)),
+        ("&Accept", "A", and_advance(lambda: deciding.accept(replaces=window.labels.replaced))),
         ("&Reject", "R", and_advance(partial(deciding.set_aside, Verdict.REJECTED))),
         ("&Defer", "D", and_advance(partial(deciding.set_aside, Verdict.DEFERRED))),
         ("Leave &unreviewed", "U", partial(deciding.set_aside, Verdict.UNREVIEWED)),
@@ -144,6 +144,7 @@ def _scheme(window: "Window") -> list[Entry]:
         ),
         None,
         ("&Import the scheme or a corpus…", "Ctrl+B", window.build),
+        ("What &changed…", "", window.show_changes),
         window.own_schemes,
     ]
     return [

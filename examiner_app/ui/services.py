@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from examiner_app.classifier import Classifier
+from examiner_app.cpc_classifier import CpcClassifier
 from examiner_app.domain.errors import BundleError
 from examiner_app.learner import Learner
+from examiner_app.ranking.successors import Reclassifier
 from examiner_app.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -18,6 +20,10 @@ class Services:
         self.workspace, self._lock = Workspace(workspace), threading.Lock()
         self._projects: dict[Path, SchemeProject] = {}
         self.open_bundle(bundle)
+
+    def reclassifier(self) -> Reclassifier | None:
+        classifier = self.classifier()
+        return classifier.reclassifier if isinstance(classifier, CpcClassifier) else None
 
     def project(self, path: Path) -> "SchemeProject":
         from examiner_app.scheme_project import SchemeProject

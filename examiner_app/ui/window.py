@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from importlib.metadata import version
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, Signal
@@ -20,8 +19,10 @@ from PySide6.QtWidgets import (
 
 from examiner_app.domain.decision import Review
 from examiner_app.domain.errors import ExaminerError, InputError, StoreError
+from examiner_app.ui import jobs
 from examiner_app.ui.background import Background
 from examiner_app.ui.build_dialog import BuildDialog
+from examiner_app.ui.changes_dialog import ChangesDialog
 from examiner_app.ui.crash import report_crash
 from examiner_app.ui.deciding import Deciding
 from examiner_app.ui.desk import Desk
@@ -160,12 +161,15 @@ class Window(QMainWindow):
         message(self, "Keys", "\n".join([hint, *keys]), QMessageBox.Icon.NoIcon)
 
     def show_about(self) -> None:
-        model = f", model {self.desk.loaded.model}" if self.desk.loaded else ""
-        about = (
-            f"Examiner {version('examiner')}{model}\n\nThe CPC is published by the EPO and the "
-            "USPTO."
+        def show(texts: tuple[str, str]) -> None:
+            message(self, "About Examiner", texts[0], QMessageBox.Icon.NoIcon, details=texts[1])
+
+        self.desk.background.run("about", jobs.about, done=show)
+
+    def show_changes(self) -> None:
+        self.desk.background.run(
+            "about", jobs.changes, done=lambda found: ChangesDialog(self, *found).open()
         )
-        message(self, "About Examiner", about, QMessageBox.Icon.NoIcon)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         content = event.mimeData()

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
+import numpy as np
+
 from examiner_app.bundle.bundle import Bundle
 from examiner_app.bundle.corpus import TEXT, Corpus
 from examiner_app.domain.arrays import Floats, Ints, softmax
@@ -14,6 +16,7 @@ from examiner_app.views.precedents import weigh_precedents
 from examiner_app.views.voting import VOTERS, vote
 
 QUERY_TERMS = 28
+MAX_POSTINGS = 400_000
 
 
 class NeighboursView:
@@ -23,7 +26,7 @@ class NeighboursView:
         self._labels, self._corpora = bundle.labels, corpora
 
     def consider(self, reading: Reading) -> Opinion | None:
-        terms = dict(islice(reading.terms.items(), QUERY_TERMS))
+        terms = _affordable_terms(reading, sum(map(len, self._corpora)))
 
         def find(corpus: Corpus) -> tuple[Ints, Floats]:
             rows, scores = corpus.texts.search(TEXT, terms, VOTERS + 1)
@@ -37,3 +40,14 @@ class NeighboursView:
             return votes.details(nodes) | weigh_precedents(reading, self._corpora, nodes, shares)
 
         return replace(votes, details=details)
+
+
+def _affordable_terms(reading: Reading, patents: int) -> dict[str, float]:
+    """The most telling terms. In a huge corpus the commonest go, since they cost the most."""
+    terms, vocabulary = list(islice(reading.terms, QUERY_TERMS)), reading.model.words.vocabulary
+    rarity = vocabulary.rarity(np.array([vocabulary.stem_numbers.get(term, -1) for term in terms]))
+    order = np.argsort(-rarity, kind="stable")
+    kept = order[
+        : max(np.searchsorted(np.cumsum(patents * np.exp(-rarity[order])), MAX_POSTINGS), 4)
+    ]
+    return {terms[at]: reading.terms[terms[at]] for at in np.sort(kept)}

@@ -3,6 +3,7 @@
 Voting hears only the nearest patents overall, among which a rare label's few seldom are.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -26,7 +27,8 @@ def weigh_precedents(
     belief = np.bincount(nodes, shares, corpora[0].labels.shape[1]).astype(np.float32)
     found = []
     for corpus in corpora:
-        owners, rows = corpus.latest_holders(nodes, MAX_HOLDERS)
+        share = 1 if corpus.private else len(corpus) / sum(map(len, corpora))
+        owners, rows = corpus.latest_holders(nodes, math.ceil(share * MAX_HOLDERS))
         others = corpus.others(rows, reading.patent)
         owners, rows = owners[others], rows[others]
         labels = corpus.labels[rows]

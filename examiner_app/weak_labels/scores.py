@@ -25,7 +25,7 @@ def hierarchical_scores(truth: Flags, likely: Floats) -> Scores:
             "hR": (right, true),
             "hF1": (2 * right, predicted + true),
         }
-        for measure, (part, whole) in fractions.items():
+        for measure, (part, whole) in fractions.items() if counts.any() else ():
             scores[f"{name} {measure}"] = float(
                 (part / whole.clip(min=1)).sum() / max(len(part), 1)
             )

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QLineEdit,
     QPlainTextEdit,
+    QSizePolicy,
     QSpinBox,
     QSplitter,
     QTextBrowser,
@@ -253,6 +254,7 @@ class RulesPage(QSplitter):
         self.rule.setObjectName("field")
         self.rule.setTabChangesFocus(True)
         self.rule.setFixedHeight(5 * self.fontMetrics().height())
+        self.rule.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.examples.setOpenLinks(False)
         editing.header.addStretch()
         editing.header.addWidget(

@@ -1,0 +1,122 @@
+"""The readers: fields of real documents, speed, memory, and limits under a cap."""
+
+import io
+import json
+import resource
+import subprocess
+import sys
+import time
+import zipfile
+
+import pypdfium2
+from rig import DATA, EXAMINER, WORK, bundle, run, show
+
+from examiner_app import Classifier, read_patents
+
+DOCUMENTS = DATA / "documents"
+
+
+def fields():
+    right = {}
+    for expected in map(json.loads, (DOCUMENTS / "expected.jsonl").read_text("utf-8").splitlines()):
+        seconds, _ = run(
+            [*EXAMINER, "read", DOCUMENTS / expected["file"], "--format", "jsonl"],
+            out := WORK / "read.jsonl",
+            stderr=subprocess.DEVNULL,
+        )
+        record, start = (
+            json.loads(out.read_bytes().splitlines()[0]),
+            expected["abstract_starts"] or "",
+        )
+        found = record | {
+            "abstract_starts": record["abstract"][: len(start) or None],
+            "claims": len(record["claims"]),
+        }
+        for name in ("id", "title", "abstract_starts", "claims", "cpc"):
+            same = (found[name] or None) == (expected[name] or None)
+            right.setdefault("PDF" if expected["kind"].startswith("pdf") else "other", []).append(
+                same
+            )
+            if not same:
+                print(f"  {expected['file']}: {name} is {found[name]!r}, not {expected[name]!r}")
+        if expected["kind"] == "pdf-scanned":
+            show(
+                "OCR",
+                seconds / len(pypdfium2.PdfDocument(DOCUMENTS / expected["file"])),
+                "s a page",
+            )
+    for kind, checks in right.items():
+        show(f"{kind} files: fields right", sum(checks), f"of {len(checks)}")
+
+
+def speed():
+    documents = b"".join(path.read_bytes().strip() + b"\n" for path in DOCUMENTS.glob("us_bulk_*"))
+    with (bulk := WORK / "bulk.xml").open("wb") as file:
+        file.writelines([documents] * (copies := 10**9 // len(documents)))
+    seconds, memory = run([*EXAMINER, "read", bulk, "--format", "jsonl"])
+    bulk.unlink()
+    show(
+        "a 1 GB bulk file",
+        copies * documents.count(b"</us-patent-grant>") / seconds,
+        f"patents a second, {1000 * memory:.0f} MB",
+    )
+    long = pypdfium2.PdfDocument(DOCUMENTS / "pdf_us_grant_8963494.pdf")
+    long.import_pages(
+        pypdfium2.PdfDocument(DOCUMENTS / "pdf_us_app_20190205738.pdf"), [6, 7, 8] * 7, 3
+    )
+    long.save(path := WORK / "long.pdf")
+    show(f"a text PDF of {len(long)} pages, whole command", run([*EXAMINER, "read", path])[0], "s")
+
+
+def pdf_and_text():
+    """Three publications of one invention, as three offices print it."""
+    classifier = Classifier.open(bundle(True))
+    names = "pdf_us_grant_9197091.pdf", "pdf_ep_b1_2850716.pdf", "pdf_wo_2013173195.pdf"
+    first, *others = (
+        {label.symbol for label in classifier.rank(patent).labels}
+        for patent in read_patents(*(DOCUMENTS / name for name in names))
+    )
+    show(
+        "labels that the EP and the WO PDF share with the US one",
+        min(len(first & other) for other in others),
+        "of 10",
+    )
+
+
+def limits():
+    with zipfile.ZipFile(bomb := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("word/document.xml", b" " * 300_000_000)
+    pages = pypdfium2.PdfDocument.new()
+    for _ in range(2001):
+        pages.new_page(100, 100)
+    pages.save(thick := io.BytesIO())
+    inputs = {
+        "a zip bomb": bomb.getvalue(),
+        "2,001 pages": thick.getvalue(),
+        "deep nesting": b"<PATDOC>" + b"<a>" * 10**6 + b"</a>" * 10**6 + b"</PATDOC>",
+        "a document without end": b"<PATDOC><a>" + b"x " * 10**8,
+        "one endless line": b'{"title": "' + b"x" * 10**8,
+        **{
+            f"4 MB of {unit!r}": unit * (4_000_000 // len(unit))
+            for unit in (b"1. \n", b" \n.", b"Claims\n", b"(52) ", b"a", b"CPC\n", b"*")
+        },
+    }
+    for name, content in inputs.items():
+        started = time.perf_counter()
+        outcome = subprocess.run(
+            [*EXAMINER, "read", "-"],
+            input=content,
+            capture_output=True,
+            timeout=60,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (10**9, 10**9)),
+        )
+        show(
+            name,
+            time.perf_counter() - started,
+            f"s: {outcome.stderr.decode().strip()[-90:] or 'read'}",
+        )
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ("fields", "speed", "pdf_and_text", "limits"):
+        globals()[part]()
