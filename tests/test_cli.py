@@ -112,3 +112,14 @@ def test_the_manual_names_every_command_and_option():
                 yield from names(command, f"{prefix} {name}")
 
     assert [name for name in names(examiner, "examiner") if name not in manual] == []
+
+
+def test_the_manuals_python_runs(tmp_path, monkeypatch, capsys):
+    manual = (Path(__file__).parents[1] / "docs/commands.md").read_text("utf-8")
+    monkeypatch.chdir(tmp_path)
+    toy.write_lines(tmp_path / "patents.jsonl", toy.patents(210))
+    Path("scheme.csv").write_text("symbol,parent,title,rule\nW,,Wind,turbine")
+    for block in manual.split("```python")[1:]:
+        exec(block.partition("```")[0], {})
+    assert capsys.readouterr().out.splitlines()[-1].startswith("{'W'")
+    assert Path("decisions.csv").exists()
