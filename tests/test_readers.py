@@ -430,6 +430,18 @@ def test_bad_input_gets_a_message_that_names_the_cause(read, make, said):
         read(make())
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("words", ["Faë Lânô-Ruçfölö", "67 µm ± 2°", "plain"])
+def test_text_keeps_its_letters_in_every_encoding(read, encoding, words):
+    for text in (words, toy.BATTERY.replace("lithium", words)):
+        assert read(text.encode(encoding))[0].text == text
+
+
+def test_fences_comments_and_serial_dates(read):
+    assert read('```jsonl\n// saved\n{"title": "Pump"}\n```')[0].title == "Pump"
+    assert read("Title,Publication Date\nPump,40835")[0].year == 2011
+
+
 def test_what_read_prints_can_be_read_again(cli):
     first = cli("read", "-", "--format", "jsonl", stdin=toy.BATTERY.encode("utf-16")).out
     record = json.loads(first)

@@ -41,7 +41,7 @@ def _records(lines: Iterable[str], name: str) -> Iterator[str]:
 
 
 def _patent(record: str) -> Patent:
-    groups, pieces = defaultdict(list), _GROUP.split(record)
+    groups, pieces = defaultdict(list), _GROUP.split(record.replace("\u00a0", " "))
     for group, body in zip(pieces[1::2], pieces[2::2], strict=True):
         for tag, value in _FIELD.findall(body):
             groups[group].append((tag, " ".join(_TYPESETTING.sub("", value).split())))

@@ -31,7 +31,7 @@ _HTML = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head)\b", re.I | re.S
 )
 _XML = re.compile(r"\s*<(?:[?!]|[\w:-]+(?:\s+[\w:-]+\s*=|>\s*<))")
-_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*(?:["}]|$)')
+_JSON = re.compile(r'\s*(?:(?:```|//|#).*\n\s*){0,9}(?:\[\s*)?\{\s*(?:["}]|$)')
 _APS = re.compile(r"(?:.{0,100}\n){0,3}PATN *\nWKU ")
 _UNREADABLE = {
     b"\xd0\xcf\x11\xe0": "is encrypted, or an old Word or Excel file. Save it as DOCX or XLSX",

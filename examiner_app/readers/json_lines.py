@@ -18,12 +18,13 @@ from examiner_app.domain.symbol import parse_symbols
 from examiner_app.readers.encoding import SAMPLE_BYTES, open_text
 
 _TEXT_FIELDS = ("title", "abstract", "claims", "description", "text")
+_NO_DATA = re.compile(r"\s*(?:```|//|#|$)")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 def read_json(lines: Iterable[str], name: str) -> Iterator[Patent | DocumentError]:
     """One object a line; or one indented object or list, of limited size."""
-    filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    filled = (pair for pair in enumerate(lines, 1) if not _NO_DATA.match(pair[1]))
     first = next(filled)
     if first[1].strip() == "{" or first[1].lstrip().startswith("["):
         records = _records_in((line for _, line in chain([first], filled)), name)

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
 from functools import lru_cache
 
 from examiner_app.domain.claims import split_claims
@@ -81,13 +82,18 @@ def _patent(cells: dict[str, str], columns: dict[str, list[str]], default_id: st
     claims = {language: split_claims(text) for language, text in parts.pop("claims").items()}
     marks = [Mark(symbol, first=True) for symbol in find_symbols(value("first"))[:1]]
     marks += map(Mark, find_symbols(value("cpc")))
-    year = _YEAR.search(value("date"))
     return Patent(
         _id(value("id"), value("country")) or default_id,
-        year=int(year[0]) if year else None,
+        year=_year(value("date")),
         **in_languages("", claims=claims, **parts),
         **printed(marks),
     )
+
+
+def _year(date: str) -> int | None:
+    if re.fullmatch(r"\d{5}(?:\.0)?", date):  # a spreadsheet's count of days
+        return (datetime(1899, 12, 30) + timedelta(float(date))).year
+    return int(found[0]) if (found := _YEAR.search(date)) else None
 
 
 def _id(listed: str, country: str) -> str:
@@ -99,5 +105,5 @@ def _id(listed: str, country: str) -> str:
 
 def _plain(text: str) -> str:
     """Orbit starts a cell with the number of its source; PATENTSCOPE leaves tags in."""
-    text = _SOURCE_LINE.sub("", text.replace("\r\n", "\n"))
-    return html.unescape(_TAG.sub(" ", text)).strip() if _TAG.search(text) else text
+    text = html.unescape(_TAG.sub(" ", text)).strip() if _TAG.search(text) else text
+    return _SOURCE_LINE.sub("", text.replace("\r\n", "\n"))

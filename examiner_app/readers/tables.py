@@ -90,7 +90,7 @@ def records(rows: Iterable[Sequence[str]], name: str, is_header: IsHeader) -> It
             if is_header(names):
                 header, first_cell = names, cells[:1]
                 continue
-        if header and any(cell.strip() for cell in cells):
+        if header and any(cell.strip("` \t\r\n") for cell in cells):
             if any(cell.strip() for cell in cells[len(header) :]):
                 raise InputError(
                     f"{name}, row {number}: more cells than the header has. Is a quote missing?"
