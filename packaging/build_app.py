@@ -23,7 +23,7 @@ COLLECTED = {
         "transformers.models.distilbert",
         "rapidocr.inference_engine.onnxruntime",
     ],
-    "--collect-data": ["rapidocr", "py3langid", "lark"],
+    "--collect-data": ["kernels", "lark", "py3langid", "rapidocr"],
     "--recursive-copy-metadata": ["examiner"],
     "--hidden-import": ["matplotlib.backends.backend_svg", "matplotlib.backends.backend_agg"],
     "--exclude-module": [
@@ -92,6 +92,7 @@ def build(bundle):
     DIST.mkdir(exist_ok=True)
     shutil.move(BUILD / "dist" / f"examiner{suffix}", app)
     if sys.platform == "linux":
+        shutil.rmtree(app / "_internal/torch/test", ignore_errors=True)
         shutil.copy(icon(), app)
         shutil.copy(ROOT / "packaging/examiner.desktop", app)
     print(f"Built {app}")

@@ -12,7 +12,7 @@ def test_train_then_build_ranks_unseen_patents_by_every_view(cli, encoder, sourc
     outcome = cli(
         *("train", "--scheme", sources["scheme"], "--definitions", sources["definitions"]),
         *("--corpus", *sources["corpus"], "--out", tmp_path / "model", "--encoder", encoder),
-        *("--transformer-patents", 600, "--words-epochs", 30),
+        *("--transformer-patents", 600, "--second-round-patents", 200, "--words-epochs", 30),
     )
     assert not outcome.failed, outcome.err
     classifier = Classifier.build(tmp_path / "bundle", model=tmp_path / "model", **sources)

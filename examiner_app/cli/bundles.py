@@ -104,6 +104,7 @@ def _setting(name: str, kind: Any, description: str) -> Callable[[Command], Comm
 @_setting(
     "transformer-patents", click.IntRange(0), "Patents that the transformer reads; 0 leaves it out."
 )
+@_setting("second-round-patents", click.IntRange(0), "Patents that it then reads again.")
 @_setting("transformer-tokens", click.IntRange(8), "Tokens that it reads of each.")
 @_setting("ranker-patents", click.IntRange(10), "Patents held out to fit the ranker.")
 @_setting("max-patents", click.IntRange(100), "Of a larger corpus, a uniform sample is kept.")

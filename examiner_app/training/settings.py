@@ -12,6 +12,8 @@ class Settings:
     graph_epochs: float = 4.0
     transformer_patents: int = 120_000
     """How many patents the transformer reads, the most trusted first; 0 leaves it out."""
+    second_round_patents: int = 80_000
+    """How many it then reads again. Changing this keeps the first round."""
     transformer_tokens: int = 112
     ranker_patents: int = 12_000
     max_patents: int = 500_000

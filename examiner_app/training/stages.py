@@ -89,4 +89,7 @@ def train_views(
             key, settings.transformer_patents, settings.transformer_tokens, settings.device
         )
         parts["transformer"] = stage(work, "transformer", reading, transformer)
+        if settings.second_round_patents:
+            base, reading = assemble(work, parts), digest(reading, settings.second_round_patents)
+            parts["transformer"] = stage(work, "transformer", reading, transformer)
     return parts

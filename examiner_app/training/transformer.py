@@ -27,6 +27,7 @@ GPU_BATCH = 128
 NEAR_MISSES = 16
 BACKBONE_RATE = 2e-4
 HEAD_RATE = 1e-3
+SECOND_PACE = 0.6
 IMITATION = 6.0
 """Early on the words view's vector is a target too: it says far more per patent than labels."""
 
@@ -34,6 +35,8 @@ IMITATION = 6.0
 def train_transformer(
     examples: Examples, model: Model, settings: Settings, checkpoint: Path, progress: Progress
 ) -> PatentTransformer:
+    """If the model has a transformer already, this is its second round, at lower rates."""
+    again = model.transformer is not None
     scheme, device, words = examples.scheme, settings.device, model.words
     on_cuda = device.startswith("cuda")
     vectors = torch.from_numpy(model.labels.vectors_in(scheme, words, progress)[:]).to(device)
@@ -41,18 +44,24 @@ def train_transformer(
     rivals = np.flatnonzero(examples.counts)
     rival_vectors, prior = vectors[rivals], label_prior(examples.counts[rivals])
     rival_prior = torch.from_numpy(prior).to(device)
-    network = untrained(settings.encoder, device, vectors.shape[1])
+    if model.transformer:
+        network = _trainable(PatentTransformer.load(model.transformer), device)
+    else:
+        network = untrained(settings.encoder, device, vectors.shape[1])
+    pace, patents = (
+        (SECOND_PACE, settings.second_round_patents) if again else (1, settings.transformer_patents)
+    )
     # Dropout only pays once patents repeat.
-    network.train(settings.transformer_patents > 2 * len(examples))
+    network.train(patents > 2 * len(examples))
     heads = [p for name, p in network.named_parameters() if not name.startswith("backbone")]
     backbone: dict[str, Any] = {
         "params": [p for p in network.backbone.parameters() if p.requires_grad],
-        "lr": BACKBONE_RATE,
+        "lr": pace * BACKBONE_RATE,
     }
     optimiser = torch.optim.AdamW(
-        [{"params": heads}, backbone], HEAD_RATE, (0.9, 0.98), fused=device != "mps"
+        [{"params": heads}, backbone], pace * HEAD_RATE, (0.9, 0.98), fused=device != "mps"
     )
-    batches = _batches(examples, settings.transformer_patents, GPU_BATCH if on_cuda else BATCH)
+    batches = _batches(examples, patents, GPU_BATCH if on_cuda else BATCH)
     for step in run_steps(
         "Training the transformer", batches, network, optimiser, checkpoint, progress
     ):
@@ -80,7 +89,10 @@ def train_transformer(
         loss = (
             contrastive_loss(texts, rival_vectors, contest, batch.weights)
             + listwise_loss(alone + additions, torch.from_numpy(right).to(device))
-            + IMITATION * max(1 - 1.5 * step.number / step.total, 0) * unlikeness.sum()
+            + IMITATION
+            * (not again)
+            * max(1 - 1.5 * step.number / step.total, 0)
+            * unlikeness.sum()
         )
         optimiser.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
@@ -101,9 +113,6 @@ def untrained(base_model: str, device: str, label_width: int = 0) -> PatentTrans
     tokenizer = Tokenizer.from_str(splitter.to_str())
     tokenizer.no_padding()
     tokenizer.no_truncation()
-    if not device.startswith("cuda"):
-        # Off CUDA the fused kernel's backward pass takes three times as long.
-        backbone.set_attn_implementation("eager")
     label_width = label_width or backbone.config.hidden_size
     network = PatentTransformer(backbone, tokenizer, label_width)
     # The label space grew out of the base model's own, so identities are a good start.
@@ -114,7 +123,14 @@ def untrained(base_model: str, device: str, label_width: int = 0) -> PatentTrans
         torch.nn.init.eye_(network.label_token.weight[:, label_width:])
         network.verdict.weight.zero_()
         network.verdict.bias.zero_()
-    return network.to(device)
+    return _trainable(network, device)
+
+
+def _trainable(network: PatentTransformer, device: str) -> PatentTransformer:
+    if not device.startswith("cuda"):
+        # Off CUDA the fused kernel's backward pass takes three times as long.
+        network.backbone.set_attn_implementation("eager")
+    return network.requires_grad_().to(device)
 
 
 def _batches(examples: Examples, patents: int, batch: int) -> Ints:
