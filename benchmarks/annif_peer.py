@@ -80,6 +80,7 @@ def compare(programs):
         ranked = (
             [label["symbol"] for label in json.loads(line)["labels"]]
             for line in output.read_text().splitlines()
+            if line.startswith("{")  # Omikuji logs to standard output
         )
         scores = ranking_scores(
             [Trial(symbols, p.cpc) for symbols, p in zip(ranked, patents, strict=True)]

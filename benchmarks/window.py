@@ -61,6 +61,11 @@ class Stalls:
         now = time.perf_counter()
         self.longest, self._last = max(self.longest, now - self._last), now
 
+    def wait_for_a_tick(self):
+        """As between two keys."""
+        last = self._last
+        until(lambda: self._last > last)
+
     def report(self, name):
         from rig import show
 
@@ -98,9 +103,17 @@ def paste(window, texts, name):
 
 def memory(window):
     """Proportional set size, so that what the two processes share counts once."""
-    pids = os.getpid(), window.desk.background.worker.process.pid
-    sizes = (Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1] for pid in pids)
-    return sum(int(size.split()[0]) for size in sizes) * 1024 / 1e9
+    from rig import show
+
+    for name, pid in {
+        "window": "self",
+        "worker": window.desk.background.worker.process.pid,
+    }.items():
+        words = Path(f"/proc/{pid}/smaps_rollup").read_text().split()
+        total, mapped = (
+            int(words[words.index(key) + 1]) * 1024 / 1e9 for key in ("Pss:", "Pss_File:")
+        )
+        show(f"memory of the {name}", total, f"GB, of which {mapped:.2f} is mapped files")
 
 
 def main():
@@ -121,7 +134,7 @@ def main():
     stalls.report("start")
     paste(window, [patent.text for patent in patents], "an abstract")
     stalls.report("abstracts")
-    show("memory of the window and its worker", memory(window), "GB")
+    memory(window)
     paste(window, [replace(long, title=f"Wheel {n}").text for n in range(3)], "100 pages")
     stalls.report("100 pages")
 
@@ -136,6 +149,7 @@ def main():
         until(lambda: not desk.background.busy("list", "rank"))
         for command in ("Accept the proposal", "Finish and go to the next"):
             window.commands[command].trigger()
+            stalls.wait_for_a_tick()
             until(lambda: not desk.background.busy("evidence", "rank"))
         bar.setValue(bar.maximum() * number // 20)
     stalls.report("sorting, scrolling and deciding among them")

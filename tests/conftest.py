@@ -10,6 +10,7 @@ from hypothesis import settings
 from PySide6.QtWidgets import QMessageBox
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run side by side
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from examiner_app import Classifier, Workspace

@@ -117,6 +117,11 @@ def test_level_and_scope(starter, fast):
         starter.rank(toy.BATTERY, within="H97Z")
 
 
+def test_a_patent_may_be_made_of_lists(classifier):
+    patent = Patent(claims=["1. A wind turbine rotor blade."], cpc=["F03D1/06"])
+    assert classifier.rank(patent).labels[0].passage.name == "claim 1"
+
+
 def test_a_batch_ranks_as_single_patents_do(classifier, sources):
     patents = [*islice(read_patents(*sources["corpus"]), 5), Patent(title="hello")]
     for patent, ranking in classifier.rank_many(patents, Request(deep=False)):

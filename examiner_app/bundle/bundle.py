@@ -28,7 +28,7 @@ from examiner_app.indexes.vectors import VectorIndex
 from examiner_app.store.columns import Columns
 from examiner_app.store.quantised import Quantised
 
-SEARCH_BREADTH = 300
+SEARCH_BREADTH = 400
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
+
+if TYPE_CHECKING:  # the window needs this module, and SciPy would delay it by a quarter second
+    from scipy import sparse
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -37,8 +39,10 @@ def best(scores: Floats, count: int) -> Ints:
     return top[np.argsort(-scores[top], kind="stable")]
 
 
-def table_of(rows: Sequence[Sequence[int]], width: int) -> sparse.csr_array:
+def table_of(rows: Sequence[Sequence[int]], width: int) -> "sparse.csr_array":
     """A sparse table with ones in the listed columns of each row."""
+    from scipy import sparse
+
     columns = np.fromiter(chain.from_iterable(rows), np.int32)
     starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
     return sparse.csr_array(
@@ -46,6 +50,6 @@ def table_of(rows: Sequence[Sequence[int]], width: int) -> sparse.csr_array:
     )
 
 
-def row_of(table: sparse.csr_array, row: int) -> Ints:
+def row_of(table: "sparse.csr_array", row: int) -> Ints:
     """The columns in use in one row."""
     return np.asarray(table.indices[table.indptr[row] : table.indptr[row + 1]])

@@ -38,6 +38,9 @@ class Patent:
     """In its file, from 1."""
 
     def __post_init__(self) -> None:
+        for name in ("claims", "cpc", "inventive"):
+            if isinstance(value := getattr(self, name), list):
+                object.__setattr__(self, name, tuple(value))
         check_length(sum(map(len, (self.title, self.abstract, self.description, *self.claims))))
 
     def with_parts_of(self, edited: "Patent") -> "Patent":

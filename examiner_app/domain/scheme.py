@@ -4,13 +4,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import sparse
 
 from examiner_app.domain.arrays import Flags, Floats, Ints
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.symbol import parse_symbol
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 NO_PARENT = -1
 SECTION, CLASS, SUBCLASS, MAIN_GROUP = range(4)
@@ -48,7 +51,8 @@ class Scheme:
 
     @cached_property
     def nodes(self) -> dict[str, int]:
-        return dict(zip(self.symbols, range(len(self)), strict=True))
+        # Unlike dict(zip()), a comprehension lets the window's thread run meanwhile.
+        return {symbol: node for node, symbol in enumerate(self.symbols)}
 
     def find(self, spelling: str) -> int:
         if self.own:
@@ -134,8 +138,10 @@ class Scheme:
             return nodes
         return self.lift(nodes, MAIN_GROUP if level is Level.MAIN_GROUP else SUBCLASS)
 
-    def lineages(self, nodes: Ints, decay: float = 1.0) -> sparse.csr_array:
+    def lineages(self, nodes: Ints, decay: float = 1.0) -> "sparse.csr_array":
         """A row per node: 1 at the node, decay at its parent, decay squared above, and so on."""
+        from scipy import sparse
+
         rows, columns, weights = [np.arange(len(nodes))], [nodes], [np.ones(len(nodes))]
         while (rooted := self.parents[columns[-1]] != NO_PARENT).any():
             rows.append(rows[-1][rooted])

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -14,7 +14,7 @@ from examiner_app.domain.errors import InputError
 from examiner_app.domain.passages import Part, Passage, passages_of
 from examiner_app.domain.patent import Patent
 from examiner_app.encoders.language import judge_language
-from examiner_app.encoders.lexicon import Words
+from examiner_app.encoders.lexicon import Words, locate_words
 from examiner_app.encoders.model import Model
 from examiner_app.encoders.words import text_bags
 
@@ -69,10 +69,24 @@ class Reading:
         return sparse.csr_array(self.weights[None]) @ self.bags
 
     @cached_property
+    def words(self) -> Words:
+        return Words.of([passage.text for passage in self.passages])
+
+    @cached_property
+    def occurrences(self) -> tuple[Ints, Ints, Floats]:
+        return self.model.words.vocabulary.occurrences(self.words)
+
+    @cached_property
+    def spans(self) -> Ints:
+        """Where each of `words` stands in the patent's text."""
+        return np.concatenate(
+            [passage.offsets(locate_words(passage.text)) for passage in self.passages]
+        )
+
+    @cached_property
     def terms(self) -> dict[str, float]:
         """Every stem, known to the model or not, by how much it says; the most telling first."""
-        vocabulary = self.model.words.vocabulary
-        words = Words.of([passage.text for passage in self.passages])
+        vocabulary, words = self.model.words.vocabulary, self.words
         counts: dict[str, float] = defaultdict(float)
         weights = words.opening_weights * self.weights[words.owners]
         by_word = np.bincount(words.sequence, weights, len(words.distinct)) * words.meaningful
@@ -87,6 +101,16 @@ class Reading:
 
 
 def read(patents: Sequence[Patent], model: Model) -> list[Reading]:
+    return [_read_again(patents[0], model)] if len(patents) == 1 else _read(patents, model)
+
+
+@lru_cache(3)
+def _read_again(patent: Patent, model: Model) -> Reading:
+    """The patent on the desk is ranked twice, and explained for each selected label."""
+    return _read([patent], model)[0]
+
+
+def _read(patents: Sequence[Patent], model: Model) -> list[Reading]:
     by_patent = [passages_of(patent) for patent in patents]
     passages = [passage for group in by_patent for passage in group]
     words = Words.of([passage.text for passage in passages])

@@ -28,9 +28,9 @@ def explain_cross_encoder(
     chosen = choose_passages(reading)
     support = reading.support(bundle.labels.vectors[np.array([node])])[0]
     passage = reading.passages[chosen[int(support[chosen].argmax())]]
-    label, parent = reader.label_inputs(np.array([[node]]))
 
     def score(embedded: torch.Tensor, real: torch.Tensor) -> torch.Tensor:
+        label, parent = reader.label_inputs(np.array([[node]]))
         copies = len(embedded), -1, -1
         with reader.precision():
             texts, additions = reader.network(
@@ -38,9 +38,8 @@ def explain_cross_encoder(
             )
         return torch.add(COSINE_SCALE * texts @ label[0, 0], additions[:, 0])
 
-    return explain_tokens(
-        reader.network, passage, score, (bundle.scheme.symbols[node], CROSS_ENCODER), progress
-    )
+    names = bundle.scheme.symbols[node], CROSS_ENCODER
+    return reader.on_device(lambda: explain_tokens(reader.network, passage, score, names, progress))
 
 
 def explain_tokens(

@@ -6,7 +6,6 @@ from captum.attr import IntegratedGradients
 
 from examiner_app.domain.arrays import Floats
 from examiner_app.domain.explanation import Explanation
-from examiner_app.encoders.lexicon import Words, locate_words
 from examiner_app.encoders.reading import Reading
 from examiner_app.encoders.words import compact
 
@@ -19,19 +18,17 @@ def explain_words(reading: Reading, label: Floats, symbol: str, view: str) -> Ex
     tokens, weights = compact(bags)
     vectors = encoder.token_vectors(tokens)
     slopes, error = _mean_slopes(reading, np.asarray(weights @ vectors), torch.from_numpy(label))
-    words = Words.of([passage.text for passage in reading.passages])
-    positions, said, amounts = encoder.vocabulary.occurrences(words)
+    words, (positions, said, amounts) = reading.words, reading.occurrences
     passages, slots = words.owners[positions], np.searchsorted(tokens, said)
     # A token's weight is the root of its count, which its occurrences share.
     shares = amounts / weights[passages, slots]
     by_word = np.bincount(
         positions, shares * (slopes @ vectors.T)[passages, slots], len(words.sequence)
     )
-    spans = np.concatenate(
-        [passage.offsets(locate_words(passage.text)) for passage in reading.passages]
-    )
     heard = by_word != 0
-    return Explanation.of(symbol, view, "the whole text", spans[heard], by_word[heard], error)
+    return Explanation.of(
+        symbol, view, "the whole text", reading.spans[heard], by_word[heard], error
+    )
 
 
 def _mean_slopes(reading: Reading, sums: Floats, label: torch.Tensor) -> tuple[Floats, float]:

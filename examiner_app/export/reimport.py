@@ -9,8 +9,6 @@ from enum import Enum
 from pathlib import Path
 from typing import TypeVar
 
-from dateutil import parser
-
 from examiner_app.domain.decision import Decision, Origin, Review, Verdict, now
 from examiner_app.domain.docket import Document
 from examiner_app.domain.errors import InputError
@@ -179,6 +177,8 @@ def _whole(row: dict[str, str], column: str) -> int | None:
 
 
 def _time(text: str) -> str:
+    from dateutil import parser
+
     if not text:
         return now()
     try:

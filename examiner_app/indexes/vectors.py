@@ -14,6 +14,10 @@ from examiner_app.store.quantised import Quantised
 
 LINKS = 16
 BUILD_BREADTH = 100
+GRAPH_WIDTH = 192
+"""The graph holds the main axes only, which halves its memory. Its finds are scored in full."""
+_SPARE = 72
+_AXES_FROM = 30_000
 _BLOCK = 16
 
 
@@ -26,17 +30,19 @@ class VectorIndex:
         self.vectors = vectors
         self._bias = np.zeros(len(vectors), np.float32) if bias is None else bias
         self._members = np.arange(len(vectors)) if members is None else members
-        # The bias is one more dimension; hnswlib is fastest on multiples of 16.
-        self._width = -(-(vectors.width + (bias is not None)) // 16) * 16
         self._graph: Any = None
 
     def build_graph(self, path: Path, step: str = "", progress: Progress = silent) -> None:
-        graph = hnswlib.Index("ip", self._width)
-        graph.init_index(max(len(self._members), 1), M=LINKS, ef_construction=BUILD_BREADTH)
         order = np.random.default_rng(0).permutation(self._members)
+        sample = self.vectors[order[:_AXES_FROM]]
+        self._axes = np.linalg.eigh(sample.T @ sample).eigenvectors[:, ::-1][:, : GRAPH_WIDTH - 1]
+        np.save(path.with_suffix(".npy"), self._axes)
+        graph = hnswlib.Index("ip", GRAPH_WIDTH)
+        graph.init_index(max(len(self._members), 1), M=LINKS, ef_construction=BUILD_BREADTH)
         for part in chunks(len(order), 4096, step, progress):
+            rows = order[part]
             graph.add_items(
-                self._widen(self.vectors[order[part]], self._bias[order[part]]), order[part]
+                _joined(self.vectors[rows] @ self._axes, self._bias[rows], GRAPH_WIDTH), rows
             )
         graph.save_index(str(path))
         # hnswlib does not report a failed write.
@@ -44,25 +50,35 @@ class VectorIndex:
             raise BundleError(f"Cannot write {path}. Is the disk full?")
 
     def load_graph(self, path: Path, breadth: int) -> None:
-        self._graph = hnswlib.Index("ip", self._width)
+        self._axes, self._graph = (
+            np.load(path.with_suffix(".npy")),
+            hnswlib.Index("ip", GRAPH_WIDTH),
+        )
         self._graph.load_index(str(path))
         self._graph.set_ef(breadth)
 
     def search(self, queries: Floats, count: int) -> tuple[Ints, Floats]:
         """For each query the best rows and their scores, best first."""
         count = min(count, len(self._members))
-        if self._graph is None or count == len(self._members):
+        fetched = count + 8 + _SPARE * (self.vectors.width > GRAPH_WIDTH)
+        if self._graph is None or fetched >= len(self._members):
             return self.search_exactly(queries, count)
-        rows, distances = self._graph.knn_query(
-            self._widen(queries, 1), count, num_threads=1 if len(queries) < 8 else -1
+        near = self._graph.knn_query(
+            _joined(queries @ self._axes, 1, GRAPH_WIDTH),
+            fetched,
+            num_threads=1 if len(queries) < 8 else -1,
+        )[0].astype(np.int64)
+        scores = np.stack(
+            [self.score(query, rows) for query, rows in zip(queries, near, strict=True)]
         )
-        return rows.astype(np.int64), 1 - distances
+        order = np.argsort(-scores, kind="stable")[:, :count]
+        return np.take_along_axis(near, order, 1), np.take_along_axis(scores, order, 1)
 
     def search_exactly(self, queries: Floats, count: int) -> tuple[Ints, Floats]:
         rows = np.zeros((len(queries), count), np.int64)
         scores = np.zeros(rows.shape, np.float32)
         for part in chunks(len(queries) if count else 0, 128):
-            everything = self._widen(queries[part], 1) @ self._dense.T
+            everything = _joined(queries[part], 1, self._dense.shape[1]) @ self._dense.T
             everything[:, len(self._members) :] = -np.inf
             for at, row in enumerate(everything, part.start):
                 top = _best_of_many(row, count)
@@ -74,21 +90,23 @@ class VectorIndex:
         return rows[best(np.concatenate(scores), count)] if scores else rows
 
     def score(self, query: Floats, rows: Ints) -> Floats:
-        return np.asarray(self.vectors[rows] @ query + self._bias[rows])
+        return np.asarray(self.vectors.products(rows, query) + self._bias[rows])
 
     @cached_property
     def _dense(self) -> Floats:
-        dense = np.zeros((-(-len(self._members) // _BLOCK) * _BLOCK, self._width), np.float32)
+        width = self.vectors.width + _BLOCK
+        dense = np.zeros((-(-len(self._members) // _BLOCK) * _BLOCK, width), np.float32)
         for part in chunks(len(self._members), 2048):
             rows = self._members[part]
-            dense[part] = self._widen(self.vectors[rows], self._bias[rows])
+            dense[part] = _joined(self.vectors[rows], self._bias[rows], width)
         return dense
 
-    def _widen(self, vectors: Floats, extra: Floats | float) -> Floats:
-        wide = np.zeros((len(vectors), self._width), np.float32)
-        wide[:, -1] = extra
-        wide[:, : vectors.shape[1]] = vectors
-        return wide
+
+def _joined(vectors: Floats, bias: Floats | float, width: int) -> Floats:
+    """The bias as the last of so many dimensions."""
+    wide = np.zeros((len(vectors), width), np.float32)
+    wide[:, : vectors.shape[1]], wide[:, -1] = vectors, bias
+    return wide
 
 
 def _best_of_many(scores: Floats, count: int) -> Ints:

@@ -63,6 +63,13 @@ class Quantised:
     def width(self) -> int:
         return int(self.codes.shape[1]) * 8 // self.bits
 
+    def products(self, rows: Ints, query: Floats) -> Floats:
+        """`self[rows] @ query`, in fewer passes."""
+        if self.bits != 8:
+            return self[rows] @ query
+        sums = self.codes.take(rows, axis=0).astype(np.float32) @ query
+        return np.asarray((sums - 127.5 * query.sum()) * self.scales[rows])
+
     def __getitem__(self, rows: Ints | slice) -> Floats:
         codes = self.codes[rows]
         if self.bits == 8:

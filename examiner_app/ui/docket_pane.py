@@ -89,21 +89,15 @@ class DocketPane(Pane):
         self._desk.open(self.model.keys[at])
 
     def open_next_unfinished(self) -> bool:
-        keys, at, workspace = self.model.keys, self._position(), self._desk.workspace
-        following = keys[at + 1 : at + 2]
-        if following and list(_SHOWS)[self.shows.currentIndex()] == "outdated":
-            self._desk.open(following[0])
-            return True
-        if not (
-            following
-            and (entry := workspace.entry(following[0]))
-            and entry.status is not Status.FINISHED
-        ):
-            unfinished = set(workspace.find(show="unfinished"))
-            following = [key for key in chain(keys[at + 1 :], keys[: at + 1]) if key in unfinished]
-        if following:
-            self._desk.open(following[0])
-        return bool(following)
+        keys, at = self.model.keys, self._position()
+        reclassifying = list(_SHOWS)[self.shows.currentIndex()] == "outdated"
+        passed = () if reclassifying else set(self._desk.workspace.find(show="finished"))
+        for key in chain(keys[at + 1 :], [] if reclassifying else keys[: at + 1]):
+            entry = None if key in passed else self._desk.workspace.entry(key)
+            if entry and (reclassifying or entry.status is not Status.FINISHED):
+                self._desk.open(key)
+                return True
+        return False
 
     def _position(self) -> int:
         key = self._desk.key

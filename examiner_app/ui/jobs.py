@@ -106,6 +106,7 @@ def explain(job: Job, patent: Patent, symbol: str) -> None:
     for view in classifier.about.explained_views:
         explanations.append(classifier.explain(patent, symbol, view, lambda *_: job.check()))
         job.deliver(explanations)
+        job.give_way(["rank"])
 
 
 def search(job: Job, text: str) -> list[str]:

@@ -11,7 +11,7 @@ import threading
 import time
 import traceback
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -53,6 +53,8 @@ class WorkerProcess:
 
     def __init__(self, bundle: Path | None, workspace: Path | None) -> None:
         self.paths = bundle, workspace
+        # Otherwise glibc keeps, for each lane's thread, the most memory that it ever used.
+        os.environ.setdefault("MALLOC_ARENA_MAX", "2")
         context = multiprocessing.get_context("spawn")
         orders, self.orders = context.Pipe(duplex=False)
         self.news, news = context.Pipe(duplex=False)
@@ -88,10 +90,10 @@ class Job:
         self.check()
         self.tell(News.PARTIAL, partial)
 
-    def give_way(self) -> None:
+    def give_way(self, lanes: Sequence[str] = URGENT_LANES) -> None:
         """Wait until nothing that the user is looking at is being computed."""
-        while any(self._worker.running[lane] for lane in URGENT_LANES):
-            time.sleep(0.02)
+        while any(self._worker.running[lane] for lane in lanes):
+            time.sleep(0.005)
         self.check()
 
     def tell(self, news: News, content: object) -> None:

@@ -1,8 +1,9 @@
 """The bi-encoder and cross-encoder views, which read a few chosen passages word by word."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -19,6 +20,7 @@ from examiner_app.encoders.words import COSINE_SCALE
 from examiner_app.views.opinion import Opinion, look_up
 from examiner_app.views.words import vector_opinions
 
+Result = TypeVar("Result")
 MAX_TOKENS = 192
 MAX_PASSAGES = 4
 _TEXTS_AT_ONCE = {"cpu": 4, "cuda": 256, "mps": 32}
@@ -96,18 +98,25 @@ class CloseReader:
     def read(self, texts: list[str], nodes: Ints) -> tuple[Floats, Floats, list[int]]:
         """Each text's vector, what it adds to each of its labels, and how far it was read."""
         with self._lock:
-            try:
-                return self._read_on_device(texts, nodes)
-            except RuntimeError as error:
-                if self.device == "cpu" or not is_out_of_memory(error):
-                    raise
-            self.device = "cpu"
-            self.notes = ("The GPU ran out of memory, so the CPU is doing the work.",)
-            return self._read_on_device(texts, nodes)
+            return self.on_device(lambda: self._read(texts, nodes))
+
+    def on_device(self, work: Callable[[], Result]) -> Result:
+        """If the GPU runs out of memory, this and all later work goes to the CPU."""
+        device = self.device
+        try:
+            self.network.to(device)
+            return work()
+        except RuntimeError as error:
+            if device == "cpu" or not is_out_of_memory(error):
+                raise
+        self.device = "cpu"
+        self.notes = ("The GPU ran out of memory, so the CPU is doing the work.",)
+        self.network.to(self.device)
+        return work()
 
     @torch.no_grad()
-    def _read_on_device(self, texts: list[str], nodes: Ints) -> tuple[Floats, Floats, list[int]]:
-        network = self.network.to(self.device)
+    def _read(self, texts: list[str], nodes: Ints) -> tuple[Floats, Floats, list[int]]:
+        network = self.network
         tokens, real, spans = network.tokenise(texts, MAX_TOKENS)
         vectors = np.zeros((len(texts), self._bundle.labels.vectors.width), np.float32)
         additions = np.zeros(nodes.shape, np.float32)
