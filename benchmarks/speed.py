@@ -2,11 +2,17 @@
 
 import subprocess
 import time
+from dataclasses import replace
 
 from rig import EXAMINER, TEST, WORK, bundle, long_patent, median_ms, run, show
 
 from examiner_app import Classifier, Request, read_patents
 from examiner_app.domain.ranking import CROSS_ENCODER
+
+
+def different(patent):
+    """The last few readings are cached."""
+    return [replace(patent, title=f"Wheel {number}") for number in range(5)]
 
 
 def parl(classifier, patents):
@@ -47,10 +53,13 @@ def api(classifier, patents):
     for pages in (100, 1000):
         show(
             f"{pages} pages, all views",
-            median_ms(classifier.rank, [long_patent(pages) for _ in range(3)]),
+            median_ms(classifier.rank, different(long_patent(pages))),
             "ms",
         )
-    for name, some in {"an abstract": patents[:20], "100 pages": [long_patent(100)] * 3}.items():
+    for name, some in {
+        "an abstract": patents[:20],
+        "100 pages": different(long_patent(100)),
+    }.items():
         show(
             f"explain {name}, words view",
             median_ms(lambda p: classifier.explain(p, "G06F3/01"), some),

@@ -5,6 +5,7 @@ the patent to no label, so one pass gives the patent's own vector and every pair
 """
 
 import json
+import os
 from collections.abc import Sequence
 
 import numpy as np
@@ -30,6 +31,9 @@ class PatentTransformer(torch.nn.Module):
 
     @classmethod
     def load(cls, stored: StoredTransformer) -> "PatentTransformer":
+        # oneDNN keeps a kernel for each length of text, which comes to hundreds of MB.
+        for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+            os.environ.setdefault(cache, "64")
         backbone = AutoModel.from_config(AutoConfig.for_model(**json.loads(stored.config)))  # type: ignore[no-untyped-call]
         network = cls(
             backbone,
@@ -55,6 +59,12 @@ class PatentTransformer(torch.nn.Module):
                 (folder / "vectors").put(**{name: values})
         config = self.backbone.config.to_dict() | {"_name_or_path": ""}
         folder.put_texts("set_up", [json.dumps(config), self.tokenizer.to_str()])
+
+    def moved(self, device: str) -> "PatentTransformer":
+        if not device.startswith("cuda") and self.backbone.config._attn_implementation != "eager":
+            # Off CUDA the fused kernel's backward pass takes up to three times as long.
+            self.backbone.set_attn_implementation("eager")
+        return self.to(device)
 
     def tokenise(
         self, texts: Sequence[str], limit: int

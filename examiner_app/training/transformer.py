@@ -45,7 +45,7 @@ def train_transformer(
     rival_vectors, prior = vectors[rivals], label_prior(examples.counts[rivals])
     rival_prior = torch.from_numpy(prior).to(device)
     if model.transformer:
-        network = _trainable(PatentTransformer.load(model.transformer), device)
+        network = PatentTransformer.load(model.transformer).requires_grad_().moved(device)
     else:
         network = untrained(settings.encoder, device, vectors.shape[1])
     pace, patents = (
@@ -123,14 +123,7 @@ def untrained(base_model: str, device: str, label_width: int = 0) -> PatentTrans
         torch.nn.init.eye_(network.label_token.weight[:, label_width:])
         network.verdict.weight.zero_()
         network.verdict.bias.zero_()
-    return _trainable(network, device)
-
-
-def _trainable(network: PatentTransformer, device: str) -> PatentTransformer:
-    if not device.startswith("cuda"):
-        # Off CUDA the fused kernel's backward pass takes three times as long.
-        network.backbone.set_attn_implementation("eager")
-    return network.requires_grad_().to(device)
+    return network.moved(device)
 
 
 def _batches(examples: Examples, patents: int, batch: int) -> Ints:

@@ -101,7 +101,10 @@ class DocketPane(Pane):
 
     def _position(self) -> int:
         key = self._desk.key
-        return self.model.keys.index(key) if key and key in self.model.keys else -1
+        try:
+            return self.model.keys.index(key) if key else -1
+        except ValueError:
+            return -1
 
     def _set_up_table(self) -> None:
         table, header = self.table, self.table.horizontalHeader()

@@ -104,14 +104,14 @@ class CloseReader:
         """If the GPU runs out of memory, this and all later work goes to the CPU."""
         device = self.device
         try:
-            self.network.to(device)
+            self.network.moved(device)
             return work()
         except RuntimeError as error:
             if device == "cpu" or not is_out_of_memory(error):
                 raise
         self.device = "cpu"
         self.notes = ("The GPU ran out of memory, so the CPU is doing the work.",)
-        self.network.to(self.device)
+        self.network.moved(self.device)
         return work()
 
     @torch.no_grad()

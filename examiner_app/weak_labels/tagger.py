@@ -128,7 +128,7 @@ class Tagger:
             from examiner_app.encoders.transformer import PatentTransformer
 
             network = PatentTransformer.load(StoredTransformer.load(folder / "transformer"))
-            features = TransformerFeatures(network.to(best_device()))
+            features = TransformerFeatures(network.moved(best_device()))
         head = HEADS[facts["head"]](len(correction.weights), outline.lineage)
         head.load_state_dict(state("head"))
         return cls(outline, words, features, head.eval(), facts["boost"], correction)
