@@ -264,6 +264,20 @@ def test_no_word_of_a_draft_is_lost(headings, count, titled, length):
     assert set(" ".join(bodies[1:] or bodies).split()) <= set(found)
 
 
+def test_prose_that_resembles_furniture_or_a_table_stays_whole(read):
+    wrapped = "A camera has a lens\n(12) that takes\nimages 10 of a page with a heading,\n"
+    wrapped += "its number, title, abstract, and date."
+    assert read(f"Camera\n\nAbstract\n{wrapped}")[0].abstract == wrapped
+    half = "The lens is ground from glass and is coated on both of its sides. " * 4
+    assert read(f"{half}\nApplicant: Acme\n{half}")[0].abstract.count("lens") == 8
+
+
+def test_a_draft_pdf_with_reference_numerals_has_no_front_page(read):
+    lines = [f"a part ({number}) is joined to the frame," for number in (10, 12, 22, 30, 54, 56)]
+    (patent,) = read(made_files.pdf(("", ["Bicycle", "", "Abstract", *lines], [])))
+    assert (patent.title, patent.abstract.count("joined")) == ("Bicycle", 6)
+
+
 def test_a_translated_google_page(read):
     (patent,) = read(
         """<!DOCTYPE html><html><body><span itemprop="title">Pump</span>

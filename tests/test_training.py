@@ -19,6 +19,9 @@ def test_train_then_build_ranks_unseen_patents_by_every_view(cli, encoder, sourc
     unseen = list(read_patents(toy.write_lines(tmp_path / "new.jsonl", toy.patents(28, 2))))
     assert classifier.evaluate(unseen).overall["NDCG@10"] > 0.9
     assert set(classifier.rank(unseen[0]).labels[0].views) == set(VIEWS)
+    cli("build", "--model", tmp_path / "model")
+    cli("build", "--scheme", sources["scheme"])
+    assert Classifier.open().about.model == classifier.about.model
     assert not (tmp_path / "model.checkpoints").exists()
 
 

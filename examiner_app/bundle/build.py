@@ -68,7 +68,12 @@ def build_bundle(
         contents = Contents(starter_scheme(weights.labels))
         if out is None and (earlier := bundle_in_use()):
             try:
-                contents = _contents_of(_open_for_cpc(earlier), contents)
+                contents = _contents_of(sealed := _open_for_cpc(earlier), contents)
+                if sealed.facts.get("trained_here") and not model:
+                    model = sealed.content / "model"
+                    weights = Model.load(sealed.facts["model"], Columns(model))
+                    if not contents.scheme.official:
+                        contents.scheme = starter_scheme(weights.labels)
             except BundleError:
                 report.append("The earlier bundle was unreadable, so nothing of it was kept.")
         if download_from:
@@ -89,6 +94,7 @@ def build_bundle(
         draft.facts.update(
             write_contents(Columns(draft.content), weights, contents, path / STAGES, progress)
         )
+        draft.facts["trained_here"] = bool(model)
         progress("Sealing the bundle", 0, 0)
     return [*report, *draft.facts["report"], *summarise_faults(faults)]
 

@@ -35,14 +35,17 @@ _LABEL = (
     r"|u\.s\. cl\.?|(?:current )?[ci]pc|classifications|publication classification"
     r"|references cited|(?:images|landscapes)(?: \(\d+\))?|united states(?: patent)?"
 )
+# Capitals tell these from a wrapped line that starts "(12) is" or "images 10".
 _FURNITURE = re.compile(
-    rf"^[ \t#*]{{0,12}}(?:(?:{_LABEL})[ \t*]*(?::[ \t*\r]*\n\s*.*|:.*|[ \t.]+[A-Z]?\d.*|\r?$)"
-    r"|\(\d\d\) .*|(?-i:[A-Z]{2} ?-?(?:RE|PP|D)?[\d ,/-]{6,20}[A-Z]?\d?)[ \t*]*\r?$)",
+    rf"^[ \t#*]{{0,12}}(?:(?:{_LABEL})[ \t*]*(?::[ \t*\r]*\n\s*.*|:.*)"
+    rf"|(?=(?-i:[A-Z]))(?:{_LABEL})(?:[ \t.]+(?-i:[A-Z]?\d[^a-z\n]*)|[ \t*\r]*)$"
+    r"|(?-i:\(\d\d\) [A-Z].*|[A-Z]{2} ?-?(?:RE|PP|D)?[\d ,/-]{6,20}[A-Z]?\d?[ \t*]*\r?$))",
     re.IGNORECASE | re.MULTILINE,
 )
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
 _SHORTEST_SECTION = 12
 """Tabs and tables of contents repeat the headings with nothing under them."""
+_SHORTEST_PROSE = 150
 _STRAY_PROSE = 600
 
 
@@ -59,7 +62,7 @@ def read_text(text: str, name: str = "") -> Patent:
     elif not (description or body):
         abstract, body = _first_paragraph(abstract)
     if not description and len(after_abstract) > len(body) + _STRAY_PROSE:
-        body = _longest_stretch(after_abstract)
+        body = _main_stretch(after_abstract)
     if description and len(body) > _STRAY_PROSE:
         notes = ("The text above the first heading was not read. Correct the sections to use it.",)  # type: ignore[assignment]
     bibliography = f"{front[:MAX_FRONT]}\n{after_abstract[:MAX_FRONT]}"
@@ -103,14 +106,14 @@ def _cut_at_headings(text: str) -> tuple[str, dict[str, str]]:
 
 def _title_and_body(titled: str, front: str, headed: bool) -> tuple[str, str]:
     """From the text under a title heading, else from that above all headings."""
-    stretches = [s.strip() for s in _FURNITURE.split(titled or front) if s.strip()] or [""]
+    text = titled or front
+    stretches = [s.strip() for s in _FURNITURE.split(text) if s.strip()] or [""]
     line, _, rest = stretches[0].partition("\n")
-    rest, title = rest.strip(), line.strip("#*_ \t\r\ufeff")
-    if titled or _is_title(title, rest, headed or len(stretches) > 1):
-        stretches[0] = rest.lstrip("=-\r\n")
-    else:
-        title = ""
-    return title, max([*stretches, _longest_stretch(front) if titled else ""], key=len)
+    title = line.strip("#*_ \t\r\ufeff")
+    if not (titled or _is_title(title, rest.strip(), headed or len(stretches) > 1)):
+        return "", _main_stretch(text)
+    below = text[text.index(line) + len(line) :].lstrip("=-\r\n")
+    return title, max(_main_stretch(below), _main_stretch(front) if titled else "", key=len)
 
 
 def _before_furniture(text: str) -> tuple[str, str]:
@@ -119,8 +122,11 @@ def _before_furniture(text: str) -> tuple[str, str]:
     return (text[: found.start()].strip(), text[found.start() :]) if found else (text, "")
 
 
-def _longest_stretch(text: str) -> str:
-    return max(_FURNITURE.split(text), key=len).strip()
+def _main_stretch(text: str) -> str:
+    """From the first prose to the last, without the names and numbers around it."""
+    stretches = _FURNITURE.split(text)
+    prose = [s for s in stretches if len(s) > _SHORTEST_PROSE] or [max(stretches, key=len)]
+    return text[text.index(prose[0]) : text.rindex(prose[-1]) + len(prose[-1])].strip()
 
 
 def _is_title(line: str, rest: str, headed: bool) -> bool:

@@ -34,6 +34,9 @@ _HEADINGS = {
     "first": (rf"{_CPC}_(?:current_)?(?:main|primary|first)\w*|(?:main|first)_{_CPC}|first",),
     "cpc": (rf"{_CPC}(?:_(?:all\w*|codes?|classifications?|symbols?|current|dwpi)|分类号)*",),
 }
+_SENTENCE = re.compile(
+    r"(?:and|or|an?|the)_[^_]{2}|.*_(?:an?|is|are|has|its)_[^_]{3}|(?:[^_]+_){10}"
+)
 _ENGLISH = re.compile(r"english|_en$")
 _TAG = re.compile(
     r"</?(?:p|br|b|i|u|su[bp]|div|span|img|abstract|claim[\w-]*)\b[^<>]{0,300}>", re.I
@@ -51,7 +54,9 @@ def _columns(names: tuple[str, ...]) -> dict[str, list[str]]:
 
 
 def is_header(names: Sequence[str]) -> bool:
-    """Two known headings, since a line of prose may well hold one."""
+    """Two known headings, in a line that is no sentence about a "title, abstract, and claims"."""
+    if len(names) < 2 or any(map(_SENTENCE.match, names)):
+        return False
     return sum(map(bool, _columns(tuple(names)).values())) >= 2
 
 

@@ -10,7 +10,8 @@ from examiner_app.readers.pdf.layout import mend_words, page_lines
 from examiner_app.readers.pdf.pages import read_pages
 from examiner_app.readers.plain_text import read_text
 
-_CODE = re.compile(r"\(\d\d\)")
+_CODE = re.compile(r"\((1[0129]|2[12]|30|4[35]|5[1247]|7[1-5])\)\s*(?=[A-ZА-Я(])")
+"""Of a front page's fields. A draft's reference numerals run on in lower case."""
 _NEXT_FIELD = r"(?=\n\n|\n?\(\d\d\) ?[A-Z\n]|\Z"
 _TITLE = re.compile(
     rf"\(54\)\s*(?:Title ?:\s*)?(.{{3,400}}?){_NEXT_FIELD}|\n(?:Inventor|Applicant))", re.S
@@ -22,7 +23,9 @@ _ABSTRACT = re.compile(
 )
 _SPACED_PUNCTUATION = re.compile(r"(?<=\() | (?=[),.;:])|(?<=\d) (?=/ \d)|(?<=\d /) (?=\d)")
 _PROSE_WORD = re.compile(r"\b[^\W\dA-Z_]{2,}")
-_BIBLIOGRAPHY = re.compile(r"\(56\)|PATENT DOCUMENTS|OTHER PUBLICATIONS|Sheet \d+ of \d+")
+_BIBLIOGRAPHY = re.compile(
+    r"\(56\)\s*References|PATENT DOCUMENTS|OTHER PUBLICATIONS|Sheet \d+ of \d+"
+)
 _SEARCH_REPORT = re.compile(r"(?:INTERNATIONAL|EUROPEAN) SEARCH REPORT|DOCUMENTS CONSIDERED TO BE")
 _FEWEST_WORDS = 15
 
@@ -37,11 +40,13 @@ def read_pdf(content: bytes, name: str, progress: Progress) -> Patent:
         return _SPACED_PUNCTUATION.sub("", text)
 
     front = text_of(0, is_front=True) if pages else ""
-    published = len(set(_CODE.findall(front))) >= 5
+    published = len(set(_CODE.findall(front))) >= 4
     texts = [text_of(at) for at in range(published, len(pages))]
     body = "\n".join(filter(_is_specification, texts) if published else texts)
     front, _, body = mend_words(f"{front}\f{body}").partition("\f")
     notes = (f"Scanned: {scans} pages were read by OCR, which makes mistakes.",) if scans else ()
+    if not scans and 2 * (bare := sum(not page for page in pages)) > len(pages):
+        notes = (f"{bare} of {len(pages)} pages have no text, and were taken for drawings.",)
     if not published:
         draft = read_text(body)
         return replace(draft, source="", notes=draft.notes + notes)
