@@ -14,6 +14,7 @@ from examiner_app.domain.ranking import Ranking
 from examiner_app.domain.revisions import History
 from examiner_app.domain.scheme import Scheme
 from examiner_app.domain.symbol import parse_symbol
+from examiner_app.domain.wording import counted
 from examiner_app.export.decisions import Selection, write_decisions
 from examiner_app.export.reimport import merge, read_decisions
 from examiner_app.locations import default_workspace
@@ -203,8 +204,8 @@ class Workspace:
                 after, newer = merge(before, imported)
                 reviews.append_changes(db, key, before, after, None)
                 changed, kept = changed + (after != before), kept + newer
-        report = f"Read the decisions on {len(documents):,} patents; {changed:,} changed."
-        return f"{report} {kept:,} later decisions made here were kept." if kept else report
+        report = f"Read the decisions on {counted(len(documents), 'patent')}; {changed:,} changed."
+        return f"{report} Kept {counted(kept, 'later decision')} made here." if kept else report
 
     def _keys(self, condition: str, *values: str) -> list[int]:
         with self._store.reading() as db:

@@ -115,7 +115,7 @@ def test_import_does_not_undo_a_later_decision(workspace, exported):
     path, (key,) = exported[1], workspace.find()
     path.write_bytes(re.sub(rb"\d{4}(-\d\d-\d\dT)", rb"2001\1", path.read_bytes()))
     workspace.decide(key, lambda review: review.accept(Decision("H04L9/08")))
-    assert "1 later decisions made here were kept" in workspace.import_csv(path)
+    assert "Kept 1 later decision made here" in workspace.import_csv(path)
     assert workspace.review(key).verdict_on("H04L9/08") is Verdict.ADDED
 
 

@@ -148,7 +148,7 @@ def test_the_whole_loop_in_the_window(launch, files, monkeypatch, cli):
     app.until(lambda: "closing bracket" in rules.verdict.text())
     assert rules.warnings.text().startswith("Not saved")
     app.type(" or cell)")
-    app.until(lambda: "patents match" in rules.verdict.text())
+    app.until(lambda: "Matching patents" in rules.verdict.text())
     assert "coolant" in rules.examples.toPlainText()
     studio.train()
     app.settle()

@@ -8,6 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from examiner_app.domain.docket import Entry, Status
 from examiner_app.domain.ranking import percent
 from examiner_app.domain.symbol import spaced
+from examiner_app.domain.wording import counted
 from examiner_app.ui.theme import colours, tint
 from examiner_app.ui.widgets import tooltip
 from examiner_app.workspace import Workspace
@@ -66,7 +67,7 @@ class DocketModel(QAbstractTableModel):
             return tooltip(
                 entry.id,
                 entry.title,
-                *[f"{entry.doubted} printed symbols to review"][: entry.doubted],
+                *[f"{counted(entry.doubted, 'printed symbol')} to review"][: entry.doubted],
             )
         if index.column() == len(COLUMNS) - 1:
             palette = colours()

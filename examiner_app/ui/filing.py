@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from examiner_app.domain.errors import InputError
+from examiner_app.domain.wording import counted
 from examiner_app.readers.files import Source, summarise_faults
 from examiner_app.ui import jobs
 from examiner_app.ui.desk import Desk
@@ -43,7 +44,7 @@ class Filing(QObject):
 
         def done(result: tuple[int, list[str]]) -> None:
             count, faults = result
-            self._finish(f"Opened {count:,} patent{'s' * (count != 1)}.")
+            self._finish(f"Opened {counted(count, 'patent')}.")
             if faults:
                 listed = "\n\n".join(summarise_faults(faults))
                 message(self._window, "Not everything could be opened", listed)

@@ -14,6 +14,7 @@ from examiner_app.domain.passages import Passage
 from examiner_app.domain.patent import Patent, check_length
 from examiner_app.domain.ranking import RULE
 from examiner_app.domain.symbol import spaced
+from examiner_app.domain.wording import counted
 from examiner_app.readers.files import Pasted
 from examiner_app.readers.formats import is_structured
 from examiner_app.ui.desk import Desk
@@ -169,7 +170,7 @@ class PatentPane(Pane):
 
 def sections_of(patent: Patent) -> str:
     count, independent = len(patent.claims), sum(map(is_independent, patent.claims))
-    claims = f"{count} claim{'s' * (count > 1)} ({independent} independent)"
+    claims = f"{counted(count, 'claim')} ({independent} independent)"
     parts = {
         "title": patent.title,
         "abstract": patent.abstract,

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress
+from examiner_app.domain.wording import counted
 from examiner_app.readers.front_page import number_in, symbols_in
 from examiner_app.readers.pdf.layout import mend_words, page_lines
 from examiner_app.readers.pdf.pages import read_pages
@@ -44,7 +45,9 @@ def read_pdf(content: bytes, name: str, progress: Progress) -> Patent:
     texts = [text_of(at) for at in range(published, len(pages))]
     body = "\n".join(filter(_is_specification, texts) if published else texts)
     front, _, body = mend_words(f"{front}\f{body}").partition("\f")
-    notes = (f"Scanned: {scans} pages were read by OCR, which makes mistakes.",) if scans else ()
+    notes = (
+        (f"Scanned: {counted(scans, 'page')} read by OCR, which makes mistakes.",) if scans else ()
+    )
     if not scans and 2 * (bare := sum(not page for page in pages)) > len(pages):
         notes = (f"{bare} of {len(pages)} pages have no text, and were taken for drawings.",)
     if not published:

@@ -175,7 +175,7 @@ class RulesPage(QSplitter):
                 else escape(piece)
             )
 
-        self.verdict.setText(f"{result[0]:,} patents match.")
+        self.verdict.setText(f"Matching patents: {result[0]:,}")
         self.examples.setHtml(
             "".join(
                 f"<p><b>{escape(example.id)}</b> {escape(example.title)}<br>"
