@@ -19,7 +19,7 @@ from examiner_app.readers.json_lines import json_line
 from examiner_app.store.columns import Columns
 from examiner_app.store.folder import link_tree, stage
 
-SEGMENT_PATENTS = 400_000
+SEGMENT_PATENTS = 250_000
 SMALL_SEGMENT = 40_000
 """A last segment below this takes in added patents, so that weekly additions do not pile up."""
 _PATENTS = "patents.jsonl.gz"
