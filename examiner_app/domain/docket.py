@@ -7,7 +7,7 @@ from enum import Enum
 from examiner_app.domain.ranking import Ranking
 from examiner_app.domain.scheme import Scheme
 
-DOUBTFUL = 0.05
+DOUBTFUL = 0.02
 """A printed symbol is doubted where even its subclass is less likely than this."""
 
 

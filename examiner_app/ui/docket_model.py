@@ -89,5 +89,5 @@ def _cells(entry: Entry) -> tuple[str, ...]:
         entry.title,
         spaced(entry.symbol or ""),
         confidence,
-        entry.status.value + " ⚠" * bool(entry.doubted),
+        entry.status.value + " ⚠" * bool(entry.doubted and entry.status is not Status.FINISHED),
     )

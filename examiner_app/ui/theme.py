@@ -55,6 +55,7 @@ _STYLE = """
 QFrame#pane {{ background: {base}; border: 1px solid {line}; border-radius: 6px }}
 QFrame#pane QAbstractScrollArea {{ border: none; background: {base} }}
 QFrame#pane QPlainTextEdit#field {{ border: 1px solid {line}; border-radius: 4px }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0 }}
 QLabel#heading {{ font-weight: 600 }}
 QLabel#muted, QStatusBar, QStatusBar QLabel {{ color: {muted} }}
 QLabel#notice {{ background: {window}; border-radius: 4px; padding: 6px 8px }}

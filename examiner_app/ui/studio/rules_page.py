@@ -249,7 +249,6 @@ class RulesPage(QSplitter):
         for name, field in self.fields.items():
             form.addRow(name.capitalize(), field)
         form.addRow("&Rule", self.rule)
-        form.addRow("", label(_HINT, "muted", wrap=True))
         form.addRow("Matches needed", self.k)
         self.rule.setObjectName("field")
         self.rule.setTabChangesFocus(True)
@@ -263,6 +262,7 @@ class RulesPage(QSplitter):
             )
         )
         editing.column.addLayout(form)
+        editing.column.addWidget(label(_HINT, "muted", wrap=True))
         editing.column.addWidget(self.verdict)
         editing.column.addWidget(self.examples, 1)
         self.addWidget(listing)
