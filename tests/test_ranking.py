@@ -174,7 +174,8 @@ def test_explanations_are_whole_words_of_the_original(classifier, view):
     explanation = classifier.explain(text, "H04L9/3247", view)
     words = explanation.words(text)
     assert all(word.text.isalnum() and not text[word.end].isalnum() for word in words)
-    assert {"signature", "signing", "signs"} & set(list(explanation.totals(text))[:3])
+    # The cross-encoder spreads its weight over more words.
+    assert "signature" in list(explanation.totals(text))[: 3 if view == "words" else 7]
     assert abs(explanation.error) < 0.25 * np.abs(explanation.weights).sum()
 
 

@@ -67,7 +67,9 @@ class Desk(QObject):
         def loaded(bundle: jobs.Loaded) -> None:
             first, self.loaded = self.loaded is None, bundle
             if not first:
-                self.request, self.ranking, self.symbol = Request(), Ranking(), None
+                self.request, self.ranking = Request(), Ranking()
+                self.symbol = self.evidence = None
+                self.hold()
             self.bundle_changed.emit()
             self._rank(quick_first=True)
             self.background.run("warm", jobs.warm_up)
