@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from examiner_app.domain.arrays import Flags, Floats, Ints, best
-from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER
+from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER, GRAPH, NEIGHBOURS
 from examiner_app.ranking.calibration import Calibration, Inputs, blend_inputs, group_inputs
 from examiner_app.ranking.features import features
 from examiner_app.ranking.merit import Merit
@@ -56,7 +56,12 @@ class Ranker:
 def weigh(panel: Panel, merit: Merit, hearing: Hearing) -> Weighing:
     nodes = hearing.candidates()
     columns = features(panel.bundle, hearing.reading, hearing.opinions, nodes)
-    return Weighing(hearing, nodes, columns, merit(columns))
+    merits = merit(columns)
+    if NEIGHBOURS in hearing.opinions and not panel.bundle.corpora:
+        # A few decisions are thin evidence: taken at full weight, they cost more than they gave.
+        unvoted = {n: c for n, c in columns.items() if not n.startswith((NEIGHBOURS, GRAPH))}
+        merits = (merits + merit(unvoted)) / 2
+    return Weighing(hearing, nodes, columns, merits)
 
 
 def weigh_closely(
