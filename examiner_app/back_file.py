@@ -43,6 +43,9 @@ class _Task:
     def __call__(self, patents: list[Patent]) -> str:
         with _OPENING:
             classifier = _open(self.bundle, self.bundle_name)
+        return self.done_by(classifier, patents)
+
+    def done_by(self, classifier: Classifier, patents: list[Patent]) -> str:
         WRITERS[self.form](
             classifier.rank_many(patents, self.request), classifier.scheme, text := io.StringIO()
         )
@@ -75,7 +78,8 @@ def classify_into(
     `cluster`, a Dask scheduler's address, the patents' text is sent to its workers.
     """
     folder, path = Path(folder), Path(bundle).resolve() if bundle else bundle_in_use()
-    task = _Task(path, Classifier.open(path).about.bundle, request or Request(), form)
+    classifier = Classifier.open(path)
+    task = _Task(path, classifier.about.bundle, request or Request(), form)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     names, counts = set(), [0, 0]
 
@@ -91,7 +95,7 @@ def classify_into(
     results = (
         _on_cluster(cluster, task, undone())
         if cluster
-        else ((part, task(batch)) for part, batch in undone())
+        else ((part, task.done_by(classifier, batch)) for part, batch in undone())
     )
     for part, text in results:
         with replacing(part) as file:

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 BULK_PAGE = "https://www.cooperativepatentclassification.org/cpcSchemeAndDefinitions/bulk"
+MANIFEST = "manifest.json"
 REVIEWS = "reviews.sqlite"
 _PACKAGE = Path(__file__).resolve().parent
 
@@ -27,13 +28,12 @@ def default_bundle() -> Path:
 def bundle_in_use() -> Path | None:
     """The user's own; else the office's, from `EXAMINER_BUNDLE`; else one embedded in the app."""
     own, office = default_bundle(), os.environ.get("EXAMINER_BUNDLE")
-    if (own / "manifest.json").exists():
+    if (own / MANIFEST).exists():
         return own
     if office:
         return Path(office)
-    return (
-        embedded if ((embedded := _PACKAGE.parent / "bundle") / "manifest.json").exists() else None
-    )
+    embedded = _PACKAGE.parent / "bundle"
+    return embedded if (embedded / MANIFEST).exists() else None
 
 
 def default_workspace() -> Path:

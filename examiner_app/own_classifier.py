@@ -61,16 +61,15 @@ class OwnClassifier(Classifier):
             raise InputError("Only the CPC has main groups and subclasses.")
         wanted = Scope.of(self.scheme, request).nodes
         for batch in batches(patents, 256):
-            features, hits = tagger.meet(batch)
+            readings = read(batch, tagger.words.model)
+            features, hits = tagger.meet_read(readings)
             views = zip(
                 tagger.probabilities(features, hits),
                 tagger.probabilities(features, None),
                 hits,
                 strict=True,
             )
-            for reading, (likely, alone, matched) in zip(
-                read(batch, tagger.words.model), views, strict=True
-            ):
+            for reading, (likely, alone, matched) in zip(readings, views, strict=True):
                 labels = tuple(
                     Suggestion(
                         self.scheme.symbols[node],

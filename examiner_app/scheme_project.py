@@ -12,9 +12,9 @@ from examiner_app.domain.decision import Verdict
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.progress import Progress, silent
 from examiner_app.encoders.model import Model
-from examiner_app.locations import REVIEWS, schemes_folder, shipped
+from examiner_app.locations import MANIFEST, REVIEWS, schemes_folder, shipped
 from examiner_app.readers.files import Source, noting_bad_documents, read_patents, summarise_faults
-from examiner_app.store.folder import MANIFEST, facts_of
+from examiner_app.store.folder import facts_of
 from examiner_app.weak_labels.options import Options
 from examiner_app.weak_labels.outline import Line, Outline
 from examiner_app.weak_labels.pool import Pool

@@ -26,6 +26,13 @@ def sums_by(slots: Ints, values: Floats | Flags, count: int = 0) -> Floats:
     return np.bincount(slots, values, count).astype(float, copy=False)
 
 
+def maxima_by(slots: Ints, values: Floats, count: int) -> Floats:
+    """For each of `count` slots, the highest of zero and the values that fall in it."""
+    maxima = np.zeros(count, values.dtype)
+    np.maximum.at(maxima, slots, values)
+    return maxima
+
+
 def softmax(scores: Floats) -> Floats:
     weights = np.exp(scores - scores.max())
     return np.asarray(weights / weights.sum())

@@ -101,7 +101,9 @@ class Reading:
 
 
 def read(patents: Sequence[Patent], model: Model) -> list[Reading]:
-    return [_read_again(patents[0], model)] if len(patents) == 1 else _read(patents, model)
+    if len(patents) > 1:
+        return _read(patents, model)
+    return [_read_again(patent, model) for patent in patents]
 
 
 @lru_cache(3)

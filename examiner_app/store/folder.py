@@ -20,10 +20,10 @@ from typing import Any
 import xxhash
 
 from examiner_app.domain.errors import BundleError
+from examiner_app.locations import MANIFEST
 from examiner_app.store.columns import Columns
 
 FORMAT = 1
-MANIFEST = "manifest.json"
 STAGES = ".stages"
 _LOCK = ".lock"
 _CONTENT = re.compile(r"content-[0-9a-f]{12}")

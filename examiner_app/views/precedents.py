@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from examiner_app.bundle.corpus import Corpus, telling_tokens
-from examiner_app.domain.arrays import Floats, Ints, sums_by
+from examiner_app.domain.arrays import Floats, Ints, maxima_by, sums_by
 from examiner_app.encoders.reading import Reading
 from examiner_app.views.opinion import Details
 
@@ -41,12 +41,10 @@ def weigh_precedents(
     def mean(values: Floats) -> Floats:
         return sums_by(owners, trust * values, len(nodes)) / (holders + 0.2)
 
-    most = np.zeros(len(nodes), overlap.dtype)
-    np.maximum.at(most, owners, overlap)
     return {
         "holders": holders,
         "mean_overlap": mean(overlap),
-        "most_overlap": most,
+        "most_overlap": maxima_by(owners, overlap, len(nodes)),
         "soft_overlap": np.log1p(mean(np.expm1(_SHARPNESS * overlap.clip(max=0.5)))),
         "company": mean(company),
         "close_company": mean(company / np.sqrt(sizes)),

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from examiner_app.bundle.bundle import Bundle
 from examiner_app.bundle.places import CONTEXT, Places
-from examiner_app.domain.arrays import Flags, Floats, Ints, best, sums_by, unit
+from examiner_app.domain.arrays import Flags, Floats, Ints, best, maxima_by, sums_by, unit
 from examiner_app.domain.ranking import TITLES
 from examiner_app.domain.scheme import MAIN_GROUP
 from examiner_app.encoders.lexicon import Words
@@ -115,9 +115,7 @@ class _Wording:
         return self._sum(values * (self.rarity == 0))
 
     def most(self, values: Floats) -> Floats:
-        most = np.zeros(self._count)
-        np.maximum.at(most, self._rows, values[self._slots].astype(float))
-        return most
+        return maxima_by(self._rows, values[self._slots], self._count)
 
     def _sum(self, values: Floats) -> Floats:
         return sums_by(self._rows, values[self._slots], self._count)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from examiner_app.bundle.corpus import Corpus
-from examiner_app.domain.arrays import Floats, Ints, best, sums_by
+from examiner_app.domain.arrays import Floats, Ints, best, maxima_by, sums_by
 from examiner_app.encoders.reading import Reading
 from examiner_app.views.opinion import Details, Neighbour, Opinion, look_up
 
@@ -49,9 +49,7 @@ def vote(
         return sums_by(slots, np.repeat(weights * seated, sizes)) / (weights @ seated + abstaining)
 
     def nearest(values: Floats) -> Floats:
-        most = np.zeros(len(nodes))
-        np.maximum.at(most, slots, np.repeat(values * seated, sizes))
-        return most
+        return maxima_by(slots, np.repeat(values * seated, sizes), len(nodes))
 
     by_words = trust * np.exp(_WORDS_SHARPNESS * (likeness - _STRANGER))
     own = trust * weigh(closeness)

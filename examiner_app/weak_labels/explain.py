@@ -38,7 +38,7 @@ def explain_model(tagger: Tagger, patent: Patent, node: int, progress: Progress)
             progress,
         )
     nearest, vector = (
-        sketch([patent], tagger.words).nearest,
+        sketch([reading], tagger.words).nearest,
         torch.from_numpy(reading.vector)[None].float(),
     )
     # The head's mean slope, from the average patent to this one, stands in for a label's vector.

@@ -17,7 +17,7 @@ from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress, chunks, silent
 from examiner_app.encoders.lexicon import words_of
 from examiner_app.encoders.model import Model
-from examiner_app.encoders.reading import read
+from examiner_app.encoders.reading import Reading, read
 from examiner_app.readers.json_lines import json_line, patent_of
 from examiner_app.store.columns import Columns
 from examiner_app.store.folder import open_sealed, write_sealed
@@ -43,9 +43,9 @@ class Sketches:
         return np.asarray(self.vectors.any(axis=1))
 
 
-def sketch(patents: Sequence[Patent], words: Bundle) -> Sketches:
-    vectors = np.zeros((len(patents), words.labels.vectors.width), np.float32)
-    for at, reading in enumerate(read(patents, words.model) if patents else ()):
+def sketch(readings: Sequence[Reading], words: Bundle) -> Sketches:
+    vectors = np.zeros((len(readings), words.labels.vectors.width), np.float32)
+    for at, reading in enumerate(readings):
         vectors[at] = 0 if reading.statement else reading.vector
     return Sketches(
         vectors.astype(np.float16), words.labels.search(vectors, NEAREST)[0].astype(np.int32)
@@ -118,8 +118,9 @@ class Pool:
 
     def sketches(self, progress: Progress = silent) -> Sketches:
         if self._sketches is None:
+            rows = range(len(self))
             parts = [
-                sketch([self[row] for row in range(part.start, part.stop)], self.words)
+                sketch(read([self[row] for row in rows[part]], self.model), self.words)
                 for part in chunks(len(self), 512, "Reading the patents", progress)
             ]
             self._sketches = Sketches(

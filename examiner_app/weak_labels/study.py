@@ -146,8 +146,8 @@ class Study:
     def _cross_validated(self) -> Floats:
         likely, folds = np.zeros(self._truth.shape), np.arange(len(self._truth)) % FOLDS
         for fold in range(FOLDS):
-            tagger = self._corrected(np.flatnonzero(folds != fold))
-            likely[folds == fold] = tagger.probabilities(*self._met)[folds == fold]
+            tagger, held = self._corrected(np.flatnonzero(folds != fold)), folds == fold
+            likely[held] = tagger.probabilities(self._met[0][held], self._met[1][held])
         return likely
 
     def _patents(self, positions: Ints) -> Iterable[Patent]:

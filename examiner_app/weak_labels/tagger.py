@@ -14,6 +14,7 @@ from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress, chunks, silent
 from examiner_app.encoders.device import best_device
 from examiner_app.encoders.model import Model, StoredTransformer
+from examiner_app.encoders.reading import Reading, read
 from examiner_app.store.columns import Columns
 from examiner_app.store.folder import Sealed, write_sealed
 from examiner_app.weak_labels.features import Batch, Features, TransformerFeatures, WordsFeatures
@@ -63,7 +64,11 @@ class Tagger:
 
     def meet(self, patents: Sequence[Patent]) -> tuple[torch.Tensor, Flags]:
         """New patents' features and weak labels."""
-        batch = Batch(patents, sketch(patents, self.words), np.arange(len(patents)))
+        return self.meet_read(read(patents, self.words.model))
+
+    def meet_read(self, readings: Sequence[Reading]) -> tuple[torch.Tensor, Flags]:
+        patents = [reading.patent for reading in readings]
+        batch = Batch(patents, sketch(readings, self.words), np.arange(len(patents)))
         return self.see(batch), self.outline.label(WordIndex.of(map(rule_text, patents)))
 
     def uncorrected(self, features: torch.Tensor) -> torch.Tensor:
