@@ -25,6 +25,16 @@ class Part(Enum):
     DESCRIPTION = "description"
 
 
+# The models learned on abstracts, and would read these pointers as subject matter.
+_CLAIM_POINTER = r"\b(?i:claims?)(?=\s*\d)|\((?i:cancell?ed)\)"
+_DRAWING_POINTER = r"FIGS?\b|\b[Ff]ig(?:ure)?s?(?=\.?\s*\d)|(?<=[a-z]{3})\d{1,4}[A-Za-z]?\b"
+_POINTERS = {
+    Part.INDEPENDENT_CLAIM: re.compile(_CLAIM_POINTER),
+    Part.DEPENDENT_CLAIM: re.compile(_CLAIM_POINTER),
+    Part.DESCRIPTION: re.compile(_DRAWING_POINTER),
+}
+
+
 @dataclass(frozen=True)
 class Passage:
     part: Part
@@ -32,7 +42,7 @@ class Passage:
     spans: tuple[tuple[int, int], ...]
     """Where it stands in `Patent.text`."""
     text: str
-    """What the models read: the spans joined by line breaks, printed symbols blanked."""
+    """What the models read: the spans joined by line breaks, symbols and pointers blanked."""
 
     def offsets(self, positions: Ints) -> Ints:
         """Where positions in `text` stand in `Patent.text`."""
@@ -54,8 +64,9 @@ def passages_of(patent: Patent) -> list[Passage]:
 
     def add(part: Part, name: str, *spans: tuple[int, int]) -> None:
         joined = "\n".join(text[start:end] for start, end in spans)
-        blanked = PRINTED_SYMBOL.sub(lambda found: " " * len(found[0]), joined)
-        passages.append(Passage(part, name, spans, blanked))
+        for unread in filter(None, (PRINTED_SYMBOL, _POINTERS.get(part))):
+            joined = unread.sub(lambda found: " " * len(found[0]), joined)
+        passages.append(Passage(part, name, spans, joined))
 
     def locate(part: str, after: int) -> tuple[int, int]:
         start = text.find(part, after)
