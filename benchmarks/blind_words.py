@@ -34,7 +34,7 @@ def blind_model():
     keys = {key for patent in held_out for key in patent.keys}
     examples = Examples.of(
         (p for p in read_patents(*TRAIN) if keys.isdisjoint(p.keys)), SymbolPlacer(scheme)
-    )
+    ).with_twins(silent)
     settings = replace(Settings(), graph_epochs=0, transformer_patents=0)
     return assemble(FOLDER, train_views(examples, definitions, settings, FOLDER, silent))
 

@@ -2,12 +2,14 @@ import json
 import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import pytest
 import toy
 
 from examiner_app import Classifier
 from examiner_app.domain.errors import BundleError, Cancelled, InputError
+from examiner_app.locations import shipped
 from examiner_app.readers.title_list import read_title_list
 
 
@@ -59,6 +61,16 @@ def test_a_newer_foreign_or_edited_manifest_is_refused(copy, change, said):
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change))
     with pytest.raises(BundleError, match=said):
         Classifier.open(copy)
+
+
+def test_a_format_1_bundle_ranks_as_it_did_and_is_rebuilt_whole(home):
+    shutil.unpack_archive(Path(__file__).parent / "data/bundle-1.zip", home / "bundle")
+    old = Classifier.open()
+    top = {label.symbol: label.confidence for label in old.rank(toy.SIGNATURE, top=3).labels}
+    assert top == pytest.approx({"H04L9/3247": 1, "H04L9/32": 0.978, "H04L9/08": 0.606}, abs=0.03)
+    new = Classifier.build(model=shipped("models"))
+    assert (new.about.patents, new.scheme.symbols) == (210, old.scheme.symbols)
+    assert new.about.model == Classifier.starter().about.model
 
 
 @pytest.mark.parametrize("moment", ["Indexing the patents", "Linking the labels", "Sealing"])

@@ -122,6 +122,7 @@ def test_a_finished_patent_helps_the_next_but_not_itself(workspace):
     Learner(classifier, workspace).catch_up()
     assert classifier.rank(patent, deep=False).groups == before[0]
     assert classifier.rank(next_draft, deep=False).groups[symbol] > 2 * before[1].get(symbol, 0.01)
+    assert symbol in [label.symbol for label in classifier.rank(next_draft).labels]
 
 
 def test_the_docket_filter_takes_text_as_text(workspace):

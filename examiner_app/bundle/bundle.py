@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from examiner_app.bundle.schemes import (
     starter_scheme,
 )
 from examiner_app.bundle.segments import segments_in
+from examiner_app.domain.arrays import Floats
 from examiner_app.domain.revisions import History
 from examiner_app.domain.scheme import Scheme
 from examiner_app.encoders.labels import Usage
@@ -50,6 +51,12 @@ class Bundle:
     @property
     def patents(self) -> int:
         return sum(map(len, self.corpora))
+
+    @cached_property
+    def alike_beneath(self) -> Floats | None:
+        """None with a model of format 1, which did not count that."""
+        counted = "alike" in (self.usage.dtype.names or ())
+        return self.scheme.subtree_sums(self.usage["alike"]) if counted else None
 
     def history(self) -> History:
         return History(self.scheme, load_changes(self.changes_file) if self.changes_file else [])

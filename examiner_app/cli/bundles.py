@@ -100,11 +100,13 @@ def _setting(name: str, kind: Any, description: str) -> Callable[[Command], Comm
 )
 @_setting("encoder", click.STRING, "The base model: a hub name or a folder.")
 @_setting("words-epochs", click.FloatRange(0, min_open=True), "Passes for the words view.")
+@_setting("words-runs", click.IntRange(1), "Times that it is trained; the mean is kept.")
 @_setting("graph-epochs", click.FloatRange(0), "Passes for the graph view; 0 leaves it out.")
 @_setting(
     "transformer-patents", click.IntRange(0), "Patents that the transformer reads; 0 leaves it out."
 )
 @_setting("second-round-patents", click.IntRange(0), "Patents that it then reads again.")
+@_setting("start-from", click.Path(), "A model whose transformer saves the first round.")
 @_setting("transformer-tokens", click.IntRange(8), "Tokens that it reads of each.")
 @_setting("ranker-patents", click.IntRange(10), "Patents held out to fit the ranker.")
 @_setting("max-patents", click.IntRange(100), "Of a larger corpus, a uniform sample is kept.")

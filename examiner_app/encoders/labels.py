@@ -16,6 +16,8 @@ USAGE = np.dtype(
     [
         ("given", "f4"),  # training patents with this symbol
         ("beneath", "f4"),  # symbols given at or beneath it
+        ("weighed", "f4"),  # its patents by their weight in training, a family counting once
+        ("alike", "f4"),  # its patents per 10,000 of the kind that the dev patents are
         ("recent", "f2"),  # of its patents, the share that are recent
         ("first", "f2"),  # the share in which it comes first
         ("inventive", "f2"),  # the share in which it is inventive
@@ -74,7 +76,7 @@ class LearnedLabels:
     def usage_in(self, scheme: Scheme) -> Usage:
         """A place that training never met has no patents, and its parent's habits."""
         rows = self.rows_in(scheme)
-        usage = np.zeros(len(scheme), USAGE)
+        usage = np.zeros(len(scheme), self.usage.dtype)
         usage[rows >= 0] = self.usage[rows[rows >= 0]]
         for generation in scheme.generations[1:]:
             new = generation[rows[generation] < 0]

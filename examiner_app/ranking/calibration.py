@@ -12,7 +12,7 @@ from examiner_app.domain.arrays import Floats, Ints
 from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER, NEIGHBOURS, TITLES, WORDS
 from examiner_app.domain.scheme import MAIN_GROUP, Scheme
 from examiner_app.encoders.reading import Reading
-from examiner_app.ranking.features import mass_beneath
+from examiner_app.ranking.features import ALIKE_SHARES, mass_beneath
 from examiner_app.views.opinion import FLOOR, Details, Opinion
 
 Inputs = tuple[str, Floats]
@@ -46,6 +46,9 @@ def blend_inputs(merits: Floats, columns: Details) -> Floats:
     for view in (BI_ENCODER, WORDS):
         inputs += [column(f"{view}.log_share"), column(f"{view}.match_over_parent")]
         inputs += [np.log(column(f"{view}.{mass}") + 1e-3) for mass in _MASSES]
+    if "label.alike" in columns:  # a model of format 1 has no weights for these
+        inputs += [np.log1p(column("label.alike")), np.log1p(column("label.weighed"))]
+        inputs += [column(f"label.{share}") for share in ALIKE_SHARES]
     return np.stack(inputs, axis=1)
 
 

@@ -12,6 +12,7 @@ from examiner_app.encoders.labels import SHARES
 from examiner_app.encoders.reading import Reading
 from examiner_app.views.opinion import Details, Opinion
 
+ALIKE_SHARES = ("alike_beneath", "alike_beneath_parent", "alike_in_main_group", "alike_in_subclass")
 _SECTIONS = "ABCDEFGHY"
 
 
@@ -36,7 +37,7 @@ def features(
     places = np.stack(
         [nodes, parents, scheme.lift(nodes, MAIN_GROUP), scheme.lift(nodes, SUBCLASS)]
     )
-    columns = _about_labels(bundle, nodes, parents)
+    columns = _about_labels(bundle, places)
     columns["patent.words"] = np.full(len(nodes), min(reading.subject_words, 60))
     for name, opinion in opinions.items():
         log_shares = opinion.judge(nodes)
@@ -55,7 +56,8 @@ def features(
     return columns
 
 
-def _about_labels(bundle: Bundle, nodes: Ints, parents: Ints) -> Details:
+def _about_labels(bundle: Bundle, places: Ints) -> Details:
+    nodes, parents, main_groups, subclasses = places
     usage, above = bundle.usage[nodes], bundle.usage[parents]
     symbols = [bundle.scheme.symbols[node] for node in nodes.tolist()]
     columns = {
@@ -68,5 +70,13 @@ def _about_labels(bundle: Bundle, nodes: Ints, parents: Ints) -> Details:
         "section": np.array([_SECTIONS.find(symbol[0]) for symbol in symbols]),
         "additional_only": np.array([is_additional_only(symbol) for symbol in symbols]),
         **{share: usage[share] for share in SHARES},
+        "same_parent": parents[:, None] == parents,
+        "same_main_group": main_groups[:, None] == main_groups,
+        "same_subclass": subclasses[:, None] == subclasses,
+        "above": (nodes[:, None] < nodes) & (nodes < bundle.scheme.ends[nodes, None]),
     }
+    if bundle.alike_beneath is not None:
+        shares = np.log((bundle.alike_beneath[places] + 1) / (bundle.usage["beneath"][places] + 10))
+        columns |= {"weighed": usage["weighed"], "alike": usage["alike"]}
+        columns |= dict(zip(ALIKE_SHARES, shares, strict=True))
     return {f"label.{name}": values for name, values in columns.items()}

@@ -6,9 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from examiner_app.domain.arrays import Floats
-from examiner_app.domain.ranking import VIEWS
+from examiner_app.domain.ranking import NEIGHBOURS, VIEWS, WORDS
 from examiner_app.store.columns import Columns
 from examiner_app.views.opinion import Details
+
+RELATIONS = (
+    "label.above",
+    f"{NEIGHBOURS}.goes_with",
+    f"{WORDS}.likeness",
+    "label.same_parent",
+    "label.same_main_group",
+    "label.same_subclass",
+)
+ONE_WAY = 2
+"""So many of them, from the first, also count the other way round."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +51,16 @@ def tabulate(columns: Details, names: Sequence[str]) -> Floats:
     return np.stack([columns.get(name, absent) for name in names], axis=1, dtype=np.float32)
 
 
+def relate(columns: Details) -> Floats:
+    """How each candidate stands to each other one. An absent view's table is zero."""
+    others = 1 - np.eye(len(columns["label.given"]), dtype=np.float32)
+    return np.stack([others * columns.get(name, 0) for name in RELATIONS], dtype=np.float32)
+
+
 @dataclass(frozen=True, eq=False)
 class Merit:
+    """Each candidate is scored by its own features, then again after hearing its relatives."""
+
     scaling: Scaling
     weights: Mapping[str, Floats]
     """Of several networks, stacked; their scores are averaged."""
@@ -70,4 +89,17 @@ class Merit:
         attention = np.exp(glance - glance.max(axis=1, keepdims=True))
         field = (attention / attention.sum(axis=1, keepdims=True)).transpose(0, 2, 1) @ first
         second = np.maximum(layer("second", first) + layer("field", field), 0)
-        return np.asarray((glance + layer("verdict", second)).mean(axis=0)[:, 0])
+        merits = glance + layer("verdict", second)
+        if "heard.weight" in weights:  # a model of format 1 has no second look
+            heard = _hear(relate(columns), (1 + np.tanh(merits / 2)) / 2, layer("message", second))
+            merits += layer("revision", np.maximum(layer("heard", heard) + layer("own", second), 0))
+        return np.asarray(merits.mean(axis=0)[:, 0])
+
+
+def _hear(relations: Floats, beliefs: Floats, messages: Floats) -> Floats:
+    """By each relation: how much belief a candidate's relatives have, and their mean message."""
+    relations = np.concatenate([relations, relations[:ONE_WAY].transpose(0, 2, 1)])
+    sums = relations @ np.concatenate([beliefs, beliefs * messages], axis=2)[:, None]
+    mass = sums[..., :1]
+    heard = [np.log(mass + 0.02) / 2 + 1, np.minimum(mass, 3), sums[..., 1:] / (mass + 0.1)]
+    return np.concatenate(heard, axis=3).transpose(0, 2, 1, 3).reshape(*beliefs.shape[:2], -1)

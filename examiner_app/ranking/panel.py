@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 PROPOSALS = {
     WORDS: 100,
-    TitlesView.name: 8,
+    TitlesView.name: 12,
     NeighboursView.name: 25,
     GraphView.name: 25,
     BI_ENCODER: 10,

@@ -1,9 +1,12 @@
 """Weigh the candidates by all the views' opinions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from examiner_app.domain.arrays import Flags, Floats, Ints, best
+from examiner_app.domain.progress import chunks
 from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER, GRAPH, NEIGHBOURS
 from examiner_app.ranking.calibration import Calibration, Inputs, blend_inputs, group_inputs
 from examiner_app.ranking.features import features
@@ -14,6 +17,7 @@ from examiner_app.views.opinion import Details
 
 SHORTLIST = 24
 """How many candidates the cross-encoder reads."""
+_ASKED_AT_ONCE = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,14 +58,32 @@ class Ranker:
 
 
 def weigh(panel: Panel, merit: Merit, hearing: Hearing) -> Weighing:
+    """Candidates are weighed in pairs, so a long list goes in parts, each with the proposed."""
+    if len(hearing.asked) <= _ASKED_AT_ONCE:
+        return _weigh_together(panel, merit, hearing)
+    parts = [
+        _weigh_together(panel, merit, replace(hearing, asked=hearing.asked[part]))
+        for part in chunks(len(hearing.asked), _ASKED_AT_ONCE)
+    ]
+    nodes, firsts = np.unique(np.concatenate([part.nodes for part in parts]), return_index=True)
+    columns = {
+        name: np.concatenate([part.columns[name] for part in parts])[firsts]
+        for name in parts[0].columns
+    }
+    return Weighing(hearing, nodes, columns, np.concatenate([p.merits for p in parts])[firsts])
+
+
+def _weigh_together(panel: Panel, merit: Merit, hearing: Hearing) -> Weighing:
     nodes = hearing.candidates()
     columns = features(panel.bundle, hearing.reading, hearing.opinions, nodes)
     merits = merit(columns)
     if NEIGHBOURS in hearing.opinions and not panel.bundle.corpora:
         # A few decisions are thin evidence: taken at full weight, they cost more than they gave.
+        # One on a near-identical patent is not.
+        say = np.interp(columns[f"{NEIGHBOURS}.top_likeness"][0], (0.75, 0.9), (0.5, 1))
         unvoted = {n: c for n, c in columns.items() if not n.startswith((NEIGHBOURS, GRAPH))}
-        merits = (merits + merit(unvoted)) / 2
-    return Weighing(hearing, nodes, columns, merits)
+        merits = say * merits + (1 - say) * merit(unvoted)
+    return Weighing(hearing, nodes, {n: c for n, c in columns.items() if c.ndim == 1}, merits)
 
 
 def weigh_closely(

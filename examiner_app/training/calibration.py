@@ -45,11 +45,11 @@ def calibrate(
     if not quick:
         raise InputError("None of the patents to calibrate on has English text to rank.")
     progress("Fitting the probabilities", 0, 0)
-    blend = (
-        fit_blend([(blend_inputs(w.merits, w.columns), _truth(c, w, w.nodes)) for c, w in deep])
-        if deep
-        else np.ones(1)
-    )
+    contests = [
+        (blend_inputs(w.merits, w.columns), c.gains(w.hearing.reading.patent, w.nodes))
+        for c, w in deep
+    ]
+    blend = fit_blend(contests) if deep else np.ones(1)
     blending = Ranker(merit, blend, Calibration({}))
     weights = _fit((blending.inputs(w), _truth(c, w, w.nodes)) for c, w in [*quick, *deep])
     ranker = Ranker(merit, blend, Calibration(weights))
@@ -62,20 +62,18 @@ def calibrate(
     return Ranker(merit, blend, Calibration(weights))
 
 
-def fit_blend(cases: Sequence[tuple[Floats, Flags]]) -> Floats:
+def fit_blend(cases: Sequence[tuple[Floats, Floats]]) -> Floats:
     """Linear weights that rank best, drawn a little towards the first stage's merit alone."""
     inputs = pad_sequence([torch.from_numpy(table).float() for table, _ in cases], True)
-    marks = pad_sequence([torch.from_numpy(truth).float() for _, truth in cases], True, -1)
+    gains = pad_sequence([torch.from_numpy(column) for _, column in cases], True, -1)
     plain = torch.eye(inputs.shape[2])[0]
     weights = plain.clone().requires_grad_()
     optimiser = torch.optim.LBFGS([weights], max_iter=60, line_search_fn="strong_wolfe")
 
     def loss() -> torch.Tensor:
         optimiser.zero_grad()
-        scores = (inputs * weights).sum(dim=2).masked_fill(marks < 0, -1e4)
-        total = (listwise_loss(scores, marks > 0) + 10 * (weights - plain).square().sum()) / len(
-            cases
-        )
+        scores = (inputs * weights).sum(dim=2).masked_fill(gains < 0, -1e4)
+        total = (listwise_loss(scores, gains) + 10 * (weights - plain).square().sum()) / len(cases)
         total.backward()
         return total
 

@@ -20,6 +20,7 @@ class Contest:
     columns: Ints
     """With `rows`: where the right answers are."""
     right_offsets: Floats
+    stresses: Floats
 
     @classmethod
     def among(
@@ -29,7 +30,8 @@ class Contest:
         rows = np.repeat(np.arange(labels.shape[0]), np.diff(labels.indptr))
         # A patent must not see itself in its label's count, or rare labels look too likely.
         own_prior = label_prior(np.maximum(counts[labels.indices] - 1, 0))
-        return cls(nodes, offsets, rows, np.searchsorted(nodes, labels.indices), own_prior)
+        columns = np.searchsorted(nodes, labels.indices)
+        return cls(nodes, offsets, rows, columns, own_prior, labels.data)
 
 
 class LabelSampler:
@@ -63,14 +65,15 @@ def contrastive_loss(
     right = (scaled[rows] * labels[columns]).sum(dim=1) + tensor(contest.right_offsets)
     wrong = _WrongMass.apply(scaled, labels, tensor(contest.offsets), rows, columns)  # type: ignore[no-untyped-call]
     sizes = np.maximum(np.bincount(contest.rows, minlength=len(weights)), 1)
-    shares = (weights / np.sqrt(6 * sizes))[contest.rows].astype(np.float32)
+    shares = ((weights / np.sqrt(6 * sizes))[contest.rows] * contest.stresses).astype(np.float32)
     return (torch.nn.functional.softplus(wrong[rows] - right) * tensor(shares)).sum()
 
 
-def listwise_loss(scores: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
-    """The same for scores that are given: a row of candidates for each patent."""
+def listwise_loss(scores: torch.Tensor, gains: torch.Tensor) -> torch.Tensor:
+    """The same for given scores: a row of candidates a patent, the right ones with a gain."""
+    right = gains > 0
     wrong = scores.masked_fill(right, -1e4).logsumexp(dim=1, keepdim=True)
-    losses = torch.nn.functional.softplus(wrong - scores) * right
+    losses = torch.nn.functional.softplus(wrong - scores) * right * gains
     return (losses.sum(dim=1) / (6 * right.sum(dim=1).clamp(min=1)).sqrt()).sum()
 
 

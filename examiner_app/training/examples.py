@@ -2,8 +2,9 @@
 
 import random
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -14,6 +15,12 @@ from examiner_app.domain.placement import SymbolPlacer
 from examiner_app.domain.progress import Progress
 from examiner_app.domain.scheme import Scheme
 from examiner_app.domain.trust import RECENT_YEARS, ages_of, trust_in
+from examiner_app.training.twins import count_twins
+
+FIRST_STRESS = 3.0
+ADDITIONAL_STRESS = 0.7
+"""Against a patent's other inventive symbols."""
+ALIKE_WEIGHT = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +30,10 @@ class Examples:
     labels: sparse.csr_array
     """Patents by nodes."""
     emphasis: Floats
+    twins: Floats
+    """How many others repeat each patent. A family counts as one."""
+    alike: Flags
+    """Whether it is of a kind that the dev patents have far more of."""
 
     @classmethod
     def of(
@@ -35,22 +46,49 @@ class Examples:
             if patent.has_text and (nodes := placer.place(patent.cpc))
         ]
         labels = table_of([nodes for _, nodes in placed], len(placer.scheme))
-        weights = np.full(len(placed), emphasis, np.float32)
-        return cls(placer.scheme, [patent for patent, _ in placed], labels, weights)
+        return cls(
+            placer.scheme,
+            [patent for patent, _ in placed],
+            labels,
+            np.full(len(placed), emphasis, np.float32),
+            np.zeros(len(placed), np.float32),
+            np.zeros(len(placed), bool),
+        )
 
     def __len__(self) -> int:
         return len(self.patents)
 
     def __getitem__(self, rows: Ints) -> "Examples":
         patents = [self.patents[row] for row in rows.tolist()]
-        return Examples(self.scheme, patents, self.labels[rows], self.emphasis[rows])
+        return Examples(self.scheme, patents, self.labels[rows], *(c[rows] for c in self._columns))
 
     def __add__(self, other: "Examples") -> "Examples":
         return Examples(
             self.scheme,
             [*self.patents, *other.patents],
             sparse.vstack([self.labels, other.labels], format="csr"),
-            np.concatenate([self.emphasis, other.emphasis]),
+            *map(np.concatenate, zip(self._columns, other._columns, strict=True)),
+        )
+
+    @property
+    def _columns(self) -> tuple[Any, ...]:
+        return self.emphasis, self.twins, self.alike
+
+    def with_twins(self, progress: Progress) -> "Examples":
+        return replace(self, twins=count_twins([p.lead for p in self.patents], progress))
+
+    def compared_with(self, dev: "Examples") -> "Examples":
+        """A corpus is pieced together from sources, each with its own fields and habits.
+
+        What a record states tells the sources apart, and the dev patents show which is wanted.
+        """
+        own, wanted = (np.bincount(e._kinds, minlength=4) / len(e) for e in (self, dev))
+        return replace(self, alike=(wanted > 2 * own)[self._kinds])
+
+    @property
+    def _kinds(self) -> Ints:
+        return np.array(
+            [(p.first is not None) + 2 * (p.inventive is not None) for p in self.patents]
         )
 
     def without(self, others: "Examples") -> "Examples":
@@ -74,15 +112,41 @@ class Examples:
         return np.array([patent.first is not None for patent in self.patents], bool)
 
     @cached_property
+    def trust(self) -> Floats:
+        return trust_in(self.ages, self.complete)
+
+    @cached_property
     def weights(self) -> Floats:
-        return self.emphasis * trust_in(self.ages, self.complete)
+        weights = self.emphasis * self.trust * np.where(self.alike, ALIKE_WEIGHT, 1)
+        return (weights / (1 + self.twins)).astype(np.float32)
+
+    @cached_property
+    def stressed(self) -> sparse.csr_array:
+        """The labels, each by how much it says of its patent. A patent's average one."""
+        table, symbols = self.labels.copy(), self.scheme.symbols
+        for row, patent in enumerate(self.patents):
+            stresses = stresses_of(patent, [symbols[node] for node in self.nodes(row).tolist()])
+            table.data[table.indptr[row] : table.indptr[row + 1]] = stresses / stresses.mean()
+        return table
 
     def hold_out(self, count: int) -> tuple["Examples", "Examples"]:
-        """(the rest, the held out). Those held out are as trusted as can be had."""
-        shuffled = np.random.default_rng(0).permutation(len(self))
-        trust = self.weights / self.emphasis + 0.1 * (self.ages < RECENT_YEARS)
-        order = shuffled[np.lexsort((-trust[shuffled], self.emphasis[shuffled]))]
+        """(the rest, the held out). Those are drawn to be like new patents; decisions go last."""
+        odds = self.weights * self.trust**3 * (1 + (self.ages <= RECENT_YEARS))
+        waits = np.random.default_rng(0).exponential(size=len(self)) / odds
+        order = np.lexsort((waits, self.emphasis))
         return self[np.sort(order[count:])], self[order[:count]]
+
+
+def stresses_of(patent: Patent, symbols: Sequence[str]) -> Floats:
+    """How much it matters to find each of these, if it is one of the patent's symbols."""
+    inventive = patent.inventive or symbols
+    return np.array(
+        [
+            FIRST_STRESS if s == patent.first else 1 if s in inventive else ADDITIONAL_STRESS
+            for s in symbols
+        ],
+        np.float32,
+    )
 
 
 def uniform_sample(patents: Iterable[Patent], most: int, progress: Progress) -> list[Patent]:

@@ -1,59 +1,46 @@
 """Fit the ranker's first stage, on patents that the views have not seen."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 from scipy.special import ndtri
 from torch.nn.utils.rnn import pad_sequence
 
-from examiner_app.domain.arrays import Flags, Floats
+from examiner_app.domain.arrays import Floats
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.progress import Progress
 from examiner_app.ranking.features import features
-from examiner_app.ranking.merit import Merit, Scaling, tabulate
+from examiner_app.ranking.merit import RELATIONS, Merit, Scaling, relate, tabulate
 from examiner_app.training.conditions import Condition
 from examiner_app.training.contrast import listwise_loss
 from examiner_app.training.examples import Examples
+from examiner_app.training.merit_network import MeritNetwork
 from examiner_app.training.schedule import Step, shuffled_batches
 
 NETWORKS = 3
-HIDDEN = 192
 EPOCHS = 4
 BATCH = 32
 MIN_STEPS = 100
 VIEW_DROPOUT = 0.08
+FIRST_LOOK_WEIGHT = 0.3
 POINTWISE_WEIGHT = 0.1
 """Makes merits mean the same from one patent to the next, which a ranking loss does not."""
 _QUANTILES = np.linspace(0, 1, 33).clip(1e-3, 1 - 1e-3)
 
 
-class _Network(torch.nn.Module):
-    """`Merit` computes the same without torch."""
-
-    def __init__(self, inputs: int) -> None:
-        super().__init__()
-        self.glance, self.first = torch.nn.Linear(inputs, 1), torch.nn.Linear(inputs, HIDDEN)
-        self.second, self.field = (
-            torch.nn.Linear(HIDDEN, HIDDEN // 2),
-            torch.nn.Linear(HIDDEN, HIDDEN // 2),
-        )
-        self.verdict = torch.nn.Linear(HIDDEN // 2, 1)
-        torch.nn.init.constant_(self.verdict.bias, -3)
-
-    def forward(self, inputs: torch.Tensor, real: torch.Tensor) -> torch.Tensor:
-        glance, first = self.glance(inputs), self.first(inputs).relu()
-        field = glance.masked_fill(~real[..., None], -1e4).softmax(dim=1).transpose(1, 2) @ first
-        merits: torch.Tensor = glance + self.verdict(
-            (self.second(first) + self.field(field)).relu()
-        )
-        return merits[..., 0]
+@dataclass(frozen=True, eq=False)
+class _Case:
+    inputs: torch.Tensor
+    relations: torch.Tensor
+    """In bytes, as roots, since there is a table of pairs for every patent."""
+    gains: torch.Tensor
 
 
 def fit_merit(conditions: Sequence[Condition], examples: Examples, progress: Progress) -> Merit:
     rng, names = np.random.default_rng(0), list[str]()
-    tables, truths = [], []
+    tables, relations, gains = [], [], []
     for number, condition in enumerate(conditions):
         step = f"Ranking held-out patents ({number + 1} of {len(conditions)})"
         for hearing in (
@@ -68,9 +55,11 @@ def fit_merit(conditions: Sequence[Condition], examples: Examples, progress: Pro
                 )
             nodes = hearing.candidates()
             columns = features(condition.panel.bundle, hearing.reading, hearing.opinions, nodes)
-            names += [name for name in columns if name not in names] if not number else []
+            if not number:
+                names += [n for n, column in columns.items() if column.ndim == 1 and n not in names]
             tables.append(tabulate(columns, names))
-            truths.append(condition.truth(hearing.reading.patent, nodes))
+            relations.append(np.rint(255 * np.sqrt(relate(columns))).astype(np.uint8))
+            gains.append(condition.gains(hearing.reading.patent, nodes))
     if not tables:
         raise InputError("None of the held-out patents has English text to rank.")
     tables = [
@@ -78,8 +67,11 @@ def fit_merit(conditions: Sequence[Condition], examples: Examples, progress: Pro
         for table in tables
     ]
     scaling = _fit_scaling(names, np.concatenate(tables[:: 1 + len(tables) // 3000]))
-    inputs = [torch.from_numpy(scaling(table)).half() for table in tables]
-    states = [_train(inputs, truths, seed, progress) for seed in range(NETWORKS)]
+    cases = [
+        _Case(torch.from_numpy(scaling(table)).half(), *map(torch.from_numpy, rest))
+        for table, *rest in zip(tables, relations, gains, strict=True)
+    ]
+    states = [_train(cases, seed, progress) for seed in range(NETWORKS)]
     stacked = {name: np.stack([state[name].numpy() for state in states]) for name in states[0]}
     return Merit(
         scaling,
@@ -105,29 +97,30 @@ def _fit_scaling(names: list[str], table: Floats) -> Scaling:
     )
 
 
-def _train(
-    inputs: list[torch.Tensor], truths: list[Flags], seed: int, progress: Progress
-) -> dict[str, torch.Tensor]:
+def _train(cases: Sequence[_Case], seed: int, progress: Progress) -> dict[str, torch.Tensor]:
     torch.manual_seed(seed)
-    network, order = (
-        _Network(inputs[0].shape[1]),
-        np.random.default_rng(seed).permutation(len(inputs)),
-    )
+    network = MeritNetwork(cases[0].inputs.shape[1])
     optimiser = torch.optim.AdamW(network.parameters(), 3e-3, weight_decay=0.3, fused=True)
-    batches = order[
-        shuffled_batches(len(inputs), BATCH, max(EPOCHS, MIN_STEPS * BATCH / len(inputs)))
-    ]
+    epochs = max(EPOCHS, MIN_STEPS * BATCH / len(cases))
+    batches = shuffled_batches(len(cases), BATCH, epochs, seed)
     for number, rows in enumerate(batches):
         progress("Fitting the ranker", seed * len(batches) + number, NETWORKS * len(batches))
-        marks = pad_sequence([torch.from_numpy(truths[row]).float() for row in rows], True, -1)
-        real, right = marks >= 0, marks > 0
-        merits = network(pad_sequence([inputs[row] for row in rows], True).float(), real)
-        pointwise = torch.nn.functional.softplus(torch.where(right, -merits, merits))[real].sum()
+        batch = [cases[row] for row in rows]
+        gains = pad_sequence([case.gains for case in batch], True, -1)
+        relations = torch.zeros(len(batch), len(RELATIONS), gains.shape[1], gains.shape[1])
+        for table, case in zip(relations, batch, strict=True):
+            table[:, : len(case.gains), : len(case.gains)] = case.relations
+        inputs = pad_sequence([case.inputs for case in batch], True).float()
+        before, after = network(inputs, relations.div_(255).square_(), gains >= 0)
         optimiser.zero_grad()
-        (
-            listwise_loss(merits.masked_fill(~real, -1e4), right)
-            + POINTWISE_WEIGHT / 6**0.5 * pointwise
-        ).backward()
+        (_loss(after, gains) + FIRST_LOOK_WEIGHT * _loss(before, gains)).backward()  # type: ignore[no-untyped-call]
         Step(rows, np.random.default_rng(), number, len(batches)).set_rates(optimiser, warm_up=100)
         optimiser.step()
     return network.state_dict()
+
+
+def _loss(merits: torch.Tensor, gains: torch.Tensor) -> torch.Tensor:
+    """Padding has a negative gain."""
+    pointwise = torch.nn.functional.softplus(torch.where(gains > 0, -merits, merits))[gains >= 0]
+    listwise = listwise_loss(merits.masked_fill(gains < 0, -1e4), gains)
+    return listwise + POINTWISE_WEIGHT / 6**0.5 * pointwise.sum()

@@ -32,9 +32,9 @@ class Step:
             group["lr"] = group.setdefault("initial_lr", group["lr"]) * self.pace * rise
 
 
-def shuffled_batches(examples: int, batch: int, epochs: float) -> Ints:
+def shuffled_batches(examples: int, batch: int, epochs: float, seed: int = 0) -> Ints:
     size = min(batch, examples)
-    steps, rng = max(int(epochs * examples / size), 1), np.random.default_rng(0)
+    steps, rng = max(int(epochs * examples / size), 1), np.random.default_rng(seed)
     order = np.concatenate([rng.permutation(examples) for _ in range(int(epochs) + 1)])
     return order[: steps * size].reshape(steps, size)
 

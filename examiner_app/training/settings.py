@@ -9,11 +9,15 @@ class Settings:
     """The base model: a hub name or a folder."""
     width: int = 384
     words_epochs: float = 7.0
+    words_runs: int = 3
+    """How many times the words view is trained; the mean is kept."""
     graph_epochs: float = 4.0
     transformer_patents: int = 120_000
     """How many patents the transformer reads, the most trusted first; 0 leaves it out."""
     second_round_patents: int = 80_000
     """How many it then reads again. Changing this keeps the first round."""
+    start_from: str = ""
+    """A model's folder. Its transformer stands in for the first round."""
     transformer_tokens: int = 112
     ranker_patents: int = 12_000
     max_patents: int = 500_000

@@ -64,9 +64,9 @@ def train_views(
 ) -> dict[str, Path]:
     """The folder of each trained part."""
 
-    def words(folder: Columns, checkpoint: Path) -> None:
+    def words(folder: Columns, _: Path) -> None:
         trainer = WordsTrainer(examples, definitions, settings, progress)
-        trainer.train(checkpoint)
+        trainer.train(runs)
         trainer.encoder().save(folder)
         trainer.labels().save(folder / "labels")
 
@@ -78,9 +78,16 @@ def train_views(
     def transformer(folder: Columns, checkpoint: Path) -> None:
         train_transformer(examples, base, settings, checkpoint, progress).save(folder)
 
+    def borrowed(folder: Columns, _: Path) -> None:
+        shutil.copytree(earlier.folder.path / "transformer", folder.path, dirs_exist_ok=True)
+
     torch.set_float32_matmul_precision("medium")
     key = digest(examples, definitions, settings.encoder, settings.width, settings.words_epochs)
+    runs = [work / f"run-{digest(key, seed)}.pt" for seed in range(settings.words_runs)]
+    key = digest(key, settings.words_runs)
     parts = {"words": stage(work, "words", key, words)}
+    for run in runs:
+        run.unlink(missing_ok=True)
     base = assemble(work, parts)
     if settings.graph_epochs:
         parts["graph"] = stage(work, "graph", digest(key, settings.graph_epochs), graph)
@@ -88,7 +95,12 @@ def train_views(
         reading = digest(
             key, settings.transformer_patents, settings.transformer_tokens, settings.device
         )
-        parts["transformer"] = stage(work, "transformer", reading, transformer)
+        if settings.start_from:
+            earlier = Model.open(Path(settings.start_from))
+            reading = digest(reading, earlier.name)
+            parts["transformer"] = stage(work, "transformer", reading, borrowed)
+        else:
+            parts["transformer"] = stage(work, "transformer", reading, transformer)
         if settings.second_round_patents:
             base, reading = assemble(work, parts), digest(reading, settings.second_round_patents)
             parts["transformer"] = stage(work, "transformer", reading, transformer)

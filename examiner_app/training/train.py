@@ -20,7 +20,7 @@ from examiner_app.readers.definitions import Definition, read_definitions
 from examiner_app.readers.files import noting_bad_documents, read_patents, summarise_faults
 from examiner_app.readers.title_list import read_title_list
 from examiner_app.store.columns import Columns
-from examiner_app.store.folder import check_replaceable, stage, write_sealed
+from examiner_app.store.folder import check_replaceable, facts_of, stage, write_sealed
 from examiner_app.training.calibration import calibrate
 from examiner_app.training.conditions import conditions_for
 from examiner_app.training.examples import Examples, uniform_sample
@@ -51,6 +51,7 @@ def train_model(
     """Train, and return sentences on what was trained. Called again, it resumes."""
     out, settings = Path(out).resolve(), replace(settings or Settings(), device=best_device())
     check_replaceable(out, "model")
+    earlier = _earlier_model(settings)
     placer = SymbolPlacer(
         read_title_list(Path(scheme), progress),
         read_title_list(Path(older_scheme)) if older_scheme else None,
@@ -61,6 +62,7 @@ def train_model(
     patents = read_patents(*corpus, on_fault=noting_bad_documents(faults))
     kept = uniform_sample(patents, settings.max_patents, progress)
     examples = Examples.of(kept, placer).without(decided) + decided
+    examples = examples.with_twins(progress)
     symbols = placer.describe()
     if dev:
         checks = Examples.of(read_patents(dev), placer)
@@ -72,6 +74,7 @@ def train_model(
             f"Training needs {MIN_PATENTS} patents with groups of this scheme, "
             "and more to calibrate on."
         )
+    examples = examples.compared_with(checks)
     stages = Path(work) if work else out.with_name(f"{out.name}.checkpoints")
     stages.mkdir(mode=0o700, parents=True, exist_ok=True)
     parts = _train_parts(examples, checks, defined, settings, stages, progress)
@@ -83,7 +86,8 @@ def train_model(
             name=name,
             patents=len(examples),
             decisions=len(decided),
-            settings=asdict(settings) | {"encoder": Path(settings.encoder).name},
+            settings=asdict(settings)
+            | {"encoder": Path(settings.encoder).name, "start_from": earlier},
         )
     if not work:
         remove_stages(stages)
@@ -93,6 +97,22 @@ def train_model(
         symbols,
         *summarise_faults(faults),
     ]
+
+
+def _earlier_model(settings: Settings) -> str:
+    """The name of the model to start from, if any, once it is known to fit."""
+    if not settings.start_from:
+        return ""
+    path = Path(settings.start_from)
+    facts = facts_of(path, "model")
+    if not facts["settings"]["transformer_patents"]:
+        raise InputError(f"The model in {path} has no transformer to start from.")
+    encoder, width = facts["settings"]["encoder"], facts["settings"]["width"]
+    if (encoder, width) != (Path(settings.encoder).name, settings.width):
+        raise InputError(
+            f"The model in {path} grew from {encoder}, {width} wide. Start from it with the same."
+        )
+    return str(facts["name"])
 
 
 def _train_parts(

@@ -79,7 +79,7 @@ def train_transformer(
             texts, additions = network(
                 network.embed(tokens), real, vectors[near], vectors[scheme.parents[near]]
             )
-        contest = Contest.among(rivals, prior, batch.labels, examples.counts)
+        contest = Contest.among(rivals, prior, batch.stressed, examples.counts)
         alone = (
             COSINE_SCALE * (vectors[near] @ texts.detach()[..., None])[..., 0]
             + rival_prior[nearest]

@@ -30,6 +30,9 @@ def count_usage(examples: Examples) -> Usage:
     above = (covered - labels) > 0
     usage = np.zeros(len(scheme), USAGE)
     usage["given"], usage["beneath"] = examples.counts, scheme.subtree_sums(examples.counts)
+    alike = examples.alike / (1 + examples.twins)
+    usage["weighed"] = (examples.trust / (1 + examples.twins)) @ labels
+    usage["alike"] = alike @ labels * 10_000 / max(alike.sum(), 1)
     fractions = {
         "recent": (holders(examples.ages < RECENT_YEARS), examples.counts),
         "first": (marked([p.first] for p in patents), holders(examples.complete)),

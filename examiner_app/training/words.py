@@ -8,7 +8,7 @@ import torch
 from scipy import sparse
 from torch.nn.functional import normalize
 
-from examiner_app.domain.arrays import Ints, table_of
+from examiner_app.domain.arrays import Floats, Ints, table_of
 from examiner_app.domain.progress import Progress, chunks
 from examiner_app.domain.scheme import NO_PARENT
 from examiner_app.encoders.graph import word_edges
@@ -32,6 +32,9 @@ TOKEN_DROPOUT = 0.4
 TABLE_RATE = 0.035
 HEAD_RATE = 2e-3
 HIDDEN = 1024
+DECAY = 0.02
+"""Every so many steps the vectors are drawn this far back to where they started."""
+DECAY_STEPS = 20
 PAIR_WEIGHT = 0.5
 DEFINITION_WEIGHT = 0.5
 VOCABULARY_TEXTS = 200_000
@@ -50,6 +53,16 @@ class _Network(torch.nn.Module):
     def forward(self, sums: torch.Tensor) -> torch.Tensor:
         plain, gain = normalize(sums), self.width**0.5
         return normalize(plain + self.outer(self.inner(plain * gain).relu()) / gain)
+
+    def head(self, share: float) -> dict[str, Floats]:
+        """The hidden layer as `WordsEncoder` has it, for a share of the whole."""
+        gain = self.width**0.5
+        head = {
+            "inner": self.inner.weight.T * gain,
+            "bias": self.inner.bias,
+            "outer": self.outer.weight.T * share / gain,
+        }
+        return {name: values.detach().contiguous().cpu().numpy() for name, values in head.items()}
 
 
 class WordsTrainer:
@@ -79,7 +92,7 @@ class WordsTrainer:
         vocabulary = self._tokens.vocabulary
         self._bags = self._count(text_bags, texts)
         self._labels = sparse.vstack(
-            [examples.labels, table_of([[node] for node in defined], len(scheme))], format="csr"
+            [examples.stressed, table_of([[node] for node in defined], len(scheme))], format="csr"
         )
         self._weights = np.append(examples.weights, [DEFINITION_WEIGHT] * len(defined))
         beneath = scheme.subtree_sums(examples.counts)
@@ -89,19 +102,31 @@ class WordsTrainer:
             [self._count(title_bags, scheme.titles), own_vectors], format="csr"
         )
         self._lineages = scheme.lineages(np.arange(len(scheme)), PARENT_SHARE)
-        torch.manual_seed(0)
-        self._network = _Network(self._starting_vectors(self._tokens)).to(settings.device)
+        self._start = self._starting_vectors(self._tokens).to(settings.device)
         self._bags.resize(self._bags.shape[0], len(vocabulary) + len(self._learned))
 
-    def train(self, checkpoint: Path) -> None:
-        examples, network = self._examples, self._network
-        batches = shuffled_batches(len(self._weights), BATCH, self._settings.words_epochs)
+    def train(self, checkpoints: Sequence[Path]) -> None:
+        """One run for each checkpoint. Their mean has far less of any one run's noise."""
+        self._vectors, heads = torch.zeros_like(self._start), []
+        for seed, checkpoint in enumerate(checkpoints):
+            name = f"Training the words view ({seed + 1} of {len(checkpoints)})"
+            network = self._run(name, seed, checkpoint)
+            self._vectors += network.table.vectors / len(checkpoints)
+            heads.append(network.head(share=1 / len(checkpoints)))
+        self._head = {
+            name: np.concatenate([head[name] for head in heads], axis=int(name == "inner"))
+            for name in heads[0]
+        }
+
+    def _run(self, name: str, seed: int, checkpoint: Path) -> _Network:
+        torch.manual_seed(seed)
+        examples, network = self._examples, _Network(self._start.clone()).to(self._start.device)
+        batches = shuffled_batches(len(self._weights), BATCH, self._settings.words_epochs, seed)
         size = batches.shape[1]
         sampler = LabelSampler(
             self._labels, examples.counts, examples.scheme.assignable, size, RANDOM_RIVALS
         )
         optimiser = torch.optim.AdamW(network.parameters(), HEAD_RATE)
-        name = "Training the words view"
         for step in run_steps(name, batches, network, optimiser, checkpoint, self._progress):
             contest = sampler.draw(self._labels[step.rows], step.rng)
             places, lineages = compact(self._lineages[contest.nodes])
@@ -118,26 +143,23 @@ class WordsTrainer:
             rows, used = compact(bags)
             gradient = multiply(used.T.tocsr(), torch.cat([text_sums.grad, place_sums.grad]))  # type: ignore[list-item]
             network.table.step(rows, gradient, TABLE_RATE * step.pace)
+            if (step.number + 1) % DECAY_STEPS == 0:
+                network.table.vectors.lerp_(self._start, DECAY * step.pace)
+        return network
 
     def encoder(self) -> WordsEncoder:
-        network, vocabulary = self._network, self._tokens.vocabulary
-        vectors, gain = network.table.vectors.cpu().numpy(), network.width**0.5
-        head = {
-            "inner": network.inner.weight.T * gain,
-            "bias": network.inner.bias,
-            "outer": network.outer.weight.T / gain,
-        }
+        vectors, vocabulary = self._vectors.cpu().numpy(), self._tokens.vocabulary
         return WordsEncoder(
             vocabulary,
             Quantised.of(vectors[: vocabulary.first_pair], 4),
             Quantised.of(vectors[vocabulary.first_pair : len(vocabulary)] * PAIR_WEIGHT, 2),
-            {name: values.detach().contiguous().cpu().numpy() for name, values in head.items()},
+            self._head,
         )
 
     def labels(self) -> LearnedLabels:
         examples, learned, vocabulary = self._examples, self._learned, self._tokens.vocabulary
         scheme, usage = examples.scheme, count_usage(examples)
-        places = multiply(self._own, self._network.table.vectors)
+        places = multiply(self._own, self._vectors)
         vectors = multiply(self._lineages[learned], places).cpu().numpy()
         nodes: Ints = np.append(learned, np.setdiff1d(np.flatnonzero(usage["beneath"]), learned))
         parents = scheme.parents[learned]
@@ -166,14 +188,13 @@ class WordsTrainer:
         return bags
 
     def _starting_vectors(self, tokens: Tokens) -> torch.Tensor:
-        """The base model's vectors, small random ones for pairs, all scaled by rarity."""
+        """The base model's vectors, scaled by rarity. Pairs and labels' own parts start at zero."""
         singles, size = torch.from_numpy(tokens.vectors), len(tokens.vocabulary)
         width = min(self._settings.width, singles.shape[1])
         if width < singles.shape[1]:
             singles = singles @ torch.linalg.eigh(singles.T @ singles).eigenvectors[:, -width:]
-        pairs = torch.randn(size - len(singles), width) * 0.1 / width**0.5
         holders = np.bincount(self._bags.indices, minlength=size)
         rarity = np.log((self._bags.shape[0] + 1) / (holders + 1)) + 0.1
         rarity /= np.average(rarity, weights=holders)
-        scaled = torch.cat([singles, pairs]) * torch.from_numpy(rarity).float()[:, None]
-        return torch.cat([scaled, torch.zeros(len(self._learned), width)])
+        scaled = singles * torch.from_numpy(rarity[: len(singles)]).float()[:, None]
+        return torch.cat([scaled, torch.zeros(size - len(singles) + len(self._learned), width)])

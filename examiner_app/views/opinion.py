@@ -11,6 +11,7 @@ from examiner_app.domain.arrays import Floats, Ints, best
 from examiner_app.encoders.reading import Reading
 
 Details = dict[str, Floats]
+"""By name: a value for each label, or a square table of how the labels stand to one another."""
 FLOOR = 1e-4
 """The share of a label that a voting view did not mention."""
 

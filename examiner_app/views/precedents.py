@@ -25,7 +25,9 @@ def weigh_precedents(
     wording = telling_tokens(reading.model.words.vocabulary, reading.tokens).toarray()[0]
     wording = wording.astype(np.float32) / 255**2
     belief = np.bincount(nodes, shares, corpora[0].labels.shape[1]).astype(np.float32)
-    found = []
+    slots = np.full(len(belief), len(nodes), np.int32)
+    slots[nodes] = np.arange(len(nodes))
+    found, together = [], np.zeros((len(nodes), len(nodes) + 1))
     for corpus in corpora:
         share = 1 if corpus.private else len(corpus) / sum(map(len, corpora))
         owners, rows = corpus.latest_holders(nodes, math.ceil(share * MAX_HOLDERS))
@@ -34,7 +36,10 @@ def weigh_precedents(
         labels = corpus.labels[rows]
         company = labels @ belief - shares[owners]
         overlap = corpus.wordings[rows] @ wording
-        found.append((owners, corpus.trust[rows], overlap, company, np.diff(labels.indptr)))
+        trust, sizes = corpus.trust[rows], np.diff(labels.indptr)
+        cells = np.repeat(owners * together.shape[1], sizes) + slots[labels.indices]
+        together += sums_by(cells, np.repeat(trust, sizes), together.size).reshape(together.shape)
+        found.append((owners, trust, overlap, company, sizes))
     owners, trust, overlap, company, sizes = map(np.concatenate, zip(*found, strict=True))
     holders = np.bincount(owners, trust, len(nodes))
 
@@ -43,6 +48,7 @@ def weigh_precedents(
 
     return {
         "holders": holders,
+        "goes_with": together[:, :-1] / (holders[:, None] + 2),
         "mean_overlap": mean(overlap),
         "most_overlap": maxima_by(owners, overlap, len(nodes)),
         "soft_overlap": np.log1p(mean(np.expm1(_SHARPNESS * overlap.clip(max=0.5)))),

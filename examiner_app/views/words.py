@@ -41,6 +41,7 @@ def vector_opinions(bundle: Bundle, vectors: Floats) -> list[Opinion]:
                 "match_over_parent": own - above,
                 "like_rivals": likeness @ shares,
                 "twin_of_rivals": np.log(np.exp(10 * (likeness - 1)) @ shares),
+                "likeness": np.exp(6 * (likeness - 1)),
                 "best_score": np.full(len(nodes), scores[0]),
             }
 
