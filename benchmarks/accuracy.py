@@ -30,10 +30,8 @@ def steps(patents):
         )
         for measure in evaluation.overall if name == "scheme and corpus" else HEADLINES:
             show(f"{name}: {measure}", evaluation.overall[measure])
-        show(
-            f"{name}: never-seen symbols in the top ten",
-            evaluation.by_frequency["never seen"]["in the top ten"],
-        )
+        for measure, value in evaluation.by_frequency["never seen"].items():
+            show(f"{name}: never-seen symbols: {measure}", value)
         for level in ("main-group", "subclass"):
             show(
                 f"{name}: calibration error by {level}",
@@ -70,10 +68,12 @@ def whole_documents(classifier):
                 {lift_symbol(classifier.scheme, symbol, level) for symbol in truth}
                 for truth in truths
             )
-            scores = ranking_scores(list(map(trial_of, rankings, lifted)))
-            show(
-                f"{name} by {level.value}: NDCG@10", scores["NDCG@10"], f"(P@1 {scores['P@1']:.3f})"
-            )
+            trials = list(map(trial_of, rankings, lifted))
+            # Ways to read documents were tried on every other patent, from the first.
+            for part, chosen in {"all": trials, "the untuned half": trials[1::2]}.items():
+                scores = ranking_scores(chosen)
+                measure = f"{name} by {level.value}, {part}: NDCG@10"
+                show(measure, scores["NDCG@10"], f"(P@1 {scores['P@1']:.3f})")
 
 
 if __name__ == "__main__":

@@ -1,3 +1,4 @@
+import tracemalloc
 from dataclasses import replace
 from itertools import islice
 
@@ -5,12 +6,17 @@ import numpy as np
 import pytest
 import torch
 import toy
+from hypothesis import given
+from hypothesis import strategies as st
 
 from examiner_app import Classifier, ExaminerError, Patent, Request, read_patents
+from examiner_app.domain.passages import passages_of
 from examiner_app.domain.queries import QUERIES
 from examiner_app.domain.ranking import VIEWS, Role
 from examiner_app.domain.symbol import is_additional_only
 from examiner_app.indexes.vectors import VectorIndex
+from examiner_app.ranking.listing import choose_listed, worth_of
+from examiner_app.ranking.ranker import Weighing
 from examiner_app.store.quantised import Quantised
 
 
@@ -75,6 +81,43 @@ def test_printed_symbols_do_not_reach_the_model(classifier):
     )
 
 
+def test_pointers_to_claims_and_drawings_do_not_reach_the_model(classifier):
+    def groups(claim, description):
+        patent = Patent(claims=[claim], description=description)
+        return classifier.rank(patent, deep=False).groups
+
+    pointing = groups(
+        "1. A cooler as in claim 3.", "In FIG. 2 the battery12 has a cooling plate14a."
+    )
+    plain = groups("1. A cooler as in claim 3.", "In 2 the battery has a cooling plate.")
+    assert pointing == pytest.approx(plain)
+    (claim,) = passages_of(Patent(claims=["2. The insurance claim form of claim 1."]))
+    assert claim.text.split() == ["2.", "The", "insurance", "claim", "form", "of", "1."]
+
+
+@given(st.lists(st.tuples(st.floats(0, 1), st.floats(1, 3)), min_size=1), st.integers(1, 12))
+def test_the_list_is_in_order_and_passes_over_no_much_likelier_group(groups, count):
+    confidences, worth = np.array(groups).T
+    chosen = choose_listed(confidences, worth, count)
+    listed, sure = list(confidences[chosen]), min(count, 5)
+    assert len(set(chosen)) == min(count, len(groups))
+    assert listed == sorted(listed, reverse=True)
+    assert listed[:sure] == pytest.approx(sorted(confidences, reverse=True)[:sure])
+    assert np.delete(confidences, chosen).max(initial=0) <= listed[-1] + 0.1 + 1e-9
+
+
+@pytest.mark.parametrize(
+    ("given_", "additional_only", "last"),
+    [((9, 9), (0, 0), 5), ((9, 0), (0, 0), 6), ((9, 9), (1, 0), 6)],
+)
+def test_a_close_call_for_the_last_place(given_, additional_only, last):
+    columns = {"label.given": given_, "label.additional_only": additional_only}
+    columns = {name: np.array([1] * 5 + list(values)) for name, values in columns.items()}
+    confidences = np.array([0.9, 0.8, 0.7, 0.6, 0.13, 0.12, 0.1])
+    worth = worth_of(Weighing(None, np.arange(7), columns, confidences))
+    assert list(choose_listed(confidences, worth, 6)) == [0, 1, 2, 3, 4, last]
+
+
 def test_a_label_names_the_claim_that_supports_it(classifier):
     text = toy.BATTERY + "3. A method of verifying a digital signature with a public key and hash."
     ranking = classifier.rank(text, top=30)
@@ -115,6 +158,17 @@ def test_level_and_scope(starter, fast):
     assert len(starter.rank(toy.BATTERY, top=400, fast=fast).labels) == 400
     with pytest.raises(ExaminerError, match="not in the scheme"):
         starter.rank(toy.BATTERY, within="H97Z")
+
+
+def test_a_very_long_list_is_not_weighed_in_all_its_pairs(starter):
+    short = starter.rank(toy.BATTERY, top=3, deep=False)
+    tracemalloc.start()
+    long = starter.rank(toy.BATTERY, top=6000, deep=False)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(set(symbols(long))) == 6000
+    assert set(symbols(short)) <= set(symbols(long)[:5])
+    assert peak < 6000**2 * 4
 
 
 def test_a_patent_may_be_made_of_lists(classifier):

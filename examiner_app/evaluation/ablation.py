@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from examiner_app.domain.arrays import Ints, best
+from examiner_app.domain.arrays import Ints
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress, chunks
 from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER
 from examiner_app.encoders.reading import read
 from examiner_app.evaluation.metrics import DEPTH, Scores, Trial, ranking_scores
 from examiner_app.ranking.engine import Engine
+from examiner_app.ranking.listing import choose_listed, worth_of
 from examiner_app.ranking.panel import Hearing
 from examiner_app.ranking.ranker import weigh, weigh_closely
 
@@ -35,7 +36,8 @@ def _variants(engine: Engine, hearing: Hearing) -> Iterator[tuple[str, Ints]]:
             name: opinion for name, opinion in hearing.opinions.items() if name not in views
         }
         weighing = weigh(engine.panel, engine.ranker.merit, replace(hearing, opinions=opinions))
-        return weighing.nodes[best(engine.ranker.confidences(weighing), DEPTH)]
+        confidences = engine.ranker.confidences(weighing)
+        return weighing.nodes[choose_listed(confidences, worth_of(weighing), DEPTH)]
 
     yield "all views", without()
     for name, opinion in hearing.opinions.items():

@@ -158,13 +158,25 @@ def _allocation_scores(patents: Sequence[Patent], rankings: Sequence[Ranking]) -
 
 
 def _by_frequency(trials: Sequence[Trial], count_of: Callable[[str], float]) -> dict[str, Scores]:
-    found: dict[str, list[bool]] = {band: [] for band in FREQUENCIES}
+    """How many true symbols are found, and whether listed ones keep their promise."""
+
+    def band_of(symbol: str) -> str:
+        return next(band for band, most in FREQUENCIES.items() if count_of(symbol) <= most)
+
+    found, listed = defaultdict(list), defaultdict(list)
     for trial in trials:
         for symbol in trial.truth:
-            band = next(band for band, most in FREQUENCIES.items() if count_of(symbol) <= most)
-            found[band].append(symbol in trial.ranked)
+            found[band_of(symbol)].append(symbol in trial.ranked)
+        for symbol, confidence in zip(trial.ranked, trial.confidences, strict=True):
+            listed[band_of(symbol)].append((confidence, symbol in trial.truth))
     return {
-        band: {"symbols": len(hits), "in the top ten": float(np.mean(hits))}
-        for band, hits in found.items()
-        if hits
+        band: {
+            "symbols": len(found[band]),
+            "in the top ten": float(np.mean(found[band])),
+            "mean confidence": float(confidence),
+            "listed and right": float(right),
+        }
+        for band in FREQUENCIES
+        if found[band]
+        for confidence, right in [np.mean(listed[band] or [(0.0, False)], axis=0)]
     }

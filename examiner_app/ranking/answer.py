@@ -16,7 +16,9 @@ from examiner_app.ranking.calibration import (
     view_inputs,
     view_place_inputs,
 )
+from examiner_app.ranking.listing import choose_listed, worth_of
 from examiner_app.ranking.panel import Hearing, Panel
+from examiner_app.ranking.ranker import Weighing
 from examiner_app.ranking.scope import Scope
 
 SURE_GROUP = 0.7
@@ -62,18 +64,21 @@ class Answerer:
         )
         return Ranking(labels, notes=reading.notes)
 
-    def full(self, hearing: Hearing, nodes: Ints, confidences: Floats) -> Ranking:
+    def full(self, weighing: Weighing, confidences: Floats) -> Ranking:
+        hearing, nodes = weighing.hearing, weighing.nodes
         bundle, level = self.panel.bundle, self.request.level
         scheme, order = bundle.scheme, best(confidences, len(nodes))
         order = order[self.scope.groups[nodes[order]]]
         groups, group_confidences = nodes[order], confidences[order]
         places, place_confidences = self._places(nodes, confidences, groups)
         allocation = propose(scheme, bundle.usage, groups, group_confidences)
-        ranked, ranked_confidences = groups, group_confidences
-        if level is not Level.GROUP:
+        if level is Level.GROUP:
+            ranked, ranked_confidences = groups, group_confidences
+            top = choose_listed(group_confidences, worth_of(weighing)[order], self.request.top)
+        else:
             ranked = _in_order(scheme.at_level(groups, level))
             ranked_confidences = place_confidences[np.searchsorted(places, ranked)]
-        top = best(ranked_confidences, self.request.top)
+            top = best(ranked_confidences, self.request.top)
         roles = allocation if level is Level.GROUP else {}
         return Ranking(
             self._suggestions(hearing, ranked[top], ranked_confidences[top], roles),

@@ -77,7 +77,7 @@ class Engine:
         weighings = [weigh(panel, merit, hearing) for hearing in hearings]
         if request.deep and self.bundle.model.transformer:
             weighings = weigh_closely(panel, merit, weighings, answerer.scope.groups)
-        return [answerer.full(w.hearing, w.nodes, self.ranker.confidences(w)) for w in weighings]
+        return [answerer.full(w, self.ranker.confidences(w)) for w in weighings]
 
     def _widen(self, hearing: Hearing, answerer: Answerer) -> Hearing:
         """Ask about more groups where the usual candidates cannot fill the request."""
