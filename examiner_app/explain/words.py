@@ -40,21 +40,21 @@ def _mean_slopes(reading: Reading, sums: Floats, label: torch.Tensor) -> tuple[F
     head = {name: torch.from_numpy(values) for name, values in reading.model.words.head.items()}
     final = torch.from_numpy(sums)
     lengths = final.norm(dim=1, keepdim=True).clamp(min=1e-12)
-
-    def refined(partial: torch.Tensor) -> torch.Tensor:
-        plain = partial / lengths
-        return torch.add(plain, (plain @ head["inner"] + head["bias"]).relu() @ head["outer"])
-
+    plain, pulls = final / lengths, head["outer"] @ label
+    drives = plain @ head["inner"]
+    refined = plain + (drives + head["bias"]).relu() @ head["outer"]
     whole = np.linalg.norm(reading.weights @ reading.passage_vectors)
-    shares = torch.from_numpy(reading.weights / whole) / refined(final).norm(dim=1)
+    shares = torch.from_numpy(reading.weights / whole) / refined.norm(dim=1)
 
+    # Only the hidden units bend along the path, so only they need integrating.
     def score(partial: torch.Tensor) -> torch.Tensor:
-        return torch.matmul(refined(partial) @ label, shares)
+        return torch.matmul((partial + head["bias"]).relu_() @ pulls, shares)
 
-    slopes = (
+    by_unit = (
         IntegratedGradients(score, multiply_by_inputs=False)
-        .attribute(final[None], n_steps=STEPS)[0]
+        .attribute(drives[None], n_steps=STEPS, internal_batch_size=1)[0]
         .float()
     )
-    error = (slopes * final).sum() - (score(final) - score(final * 0))
+    error = (by_unit * drives).sum() - (score(drives) - score(drives * 0))
+    slopes = (by_unit @ head["inner"].T + shares[:, None] * label) / lengths
     return slopes.numpy(), float(error)
