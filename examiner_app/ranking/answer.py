@@ -128,16 +128,12 @@ class Answerer:
                 inputs = view_inputs(name, opinion.judge(nodes), reading)
             else:
                 inputs = view_place_inputs(name, opinion, scheme, nodes, reading)
-            read = (
-                scheme.at_level(opinion.favourites, self.request.level)
-                if opinion.partial
-                else nodes
-            )
-            for scores, node, score in zip(
-                views, nodes, self.calibration(inputs).tolist(), strict=True
-            ):
-                if node in read:
-                    scores[name] = score
+            judged = np.ones(len(nodes), bool)
+            if opinion.partial:
+                judged = np.isin(nodes, scheme.at_level(opinion.favourites, self.request.level))
+            for at, score in enumerate(self.calibration(inputs).tolist()):
+                if judged[at]:
+                    views[at][name] = score
         rivals = nodes[:RIVALS].tolist()
         supports = reading.support(self.panel.bundle.labels.vectors[nodes]).argmax(axis=1)
         return tuple(
