@@ -33,6 +33,10 @@ def maxima_by(slots: Ints, values: Floats, count: int) -> Floats:
     return maxima
 
 
+def sigmoid(logits: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-logits.clip(-40, 40))))
+
+
 def softmax(scores: Floats) -> Floats:
     weights = np.exp(scores - scores.max())
     return np.asarray(weights / weights.sum())

@@ -26,12 +26,14 @@ class Part(Enum):
 
 
 # The models learned on abstracts, and would read these pointers as subject matter.
-_CLAIM_POINTER = r"\b(?i:claims?)(?=\s*\d)|\((?i:cancell?ed)\)"
-_DRAWING_POINTER = r"FIGS?\b|\b[Ff]ig(?:ure)?s?(?=\.?\s*\d)|(?<=[a-z]{3})\d{1,4}[A-Za-z]?\b"
+_CLAIM_POINTER = re.compile(r"\b(?i:claims?)(?=\s*\d)|\((?i:cancell?ed)\)")
+_DRAWING_POINTER = re.compile(
+    r"FIGS?\b|\b[Ff]ig(?:ure)?s?(?=\.?\s*\d)|(?<=[a-z]{3})\d{1,4}[A-Za-z]?\b"
+)
 _POINTERS = {
-    Part.INDEPENDENT_CLAIM: re.compile(_CLAIM_POINTER),
-    Part.DEPENDENT_CLAIM: re.compile(_CLAIM_POINTER),
-    Part.DESCRIPTION: re.compile(_DRAWING_POINTER),
+    Part.INDEPENDENT_CLAIM: _CLAIM_POINTER,
+    Part.DEPENDENT_CLAIM: _CLAIM_POINTER,
+    Part.DESCRIPTION: _DRAWING_POINTER,
 }
 
 

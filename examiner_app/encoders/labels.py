@@ -16,7 +16,7 @@ USAGE = np.dtype(
     [
         ("given", "f4"),  # training patents with this symbol
         ("beneath", "f4"),  # symbols given at or beneath it
-        ("weighed", "f4"),  # its patents by their weight in training, a family counting once
+        ("weighed", "f4"),  # its patents by the trust in them, a family counting once
         ("alike", "f4"),  # its patents per 10,000 of the kind that the dev patents are
         ("recent", "f2"),  # of its patents, the share that are recent
         ("first", "f2"),  # the share in which it comes first

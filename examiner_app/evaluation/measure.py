@@ -169,14 +169,13 @@ def _by_frequency(trials: Sequence[Trial], count_of: Callable[[str], float]) -> 
             found[band_of(symbol)].append(symbol in trial.ranked)
         for symbol, confidence in zip(trial.ranked, trial.confidences, strict=True):
             listed[band_of(symbol)].append((confidence, symbol in trial.truth))
-    return {
-        band: {
+    scores = {}
+    for band in filter(found.get, FREQUENCIES):
+        confidence, right = np.mean(listed[band] or [(0.0, False)], axis=0)
+        scores[band] = {
             "symbols": len(found[band]),
             "in the top ten": float(np.mean(found[band])),
             "mean confidence": float(confidence),
             "listed and right": float(right),
         }
-        for band in FREQUENCIES
-        if found[band]
-        for confidence, right in [np.mean(listed[band] or [(0.0, False)], axis=0)]
-    }
+    return scores

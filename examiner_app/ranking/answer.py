@@ -73,13 +73,12 @@ class Answerer:
         places, place_confidences = self._places(nodes, confidences, groups)
         allocation = propose(scheme, bundle.usage, groups, group_confidences)
         if level is Level.GROUP:
-            ranked, ranked_confidences = groups, group_confidences
+            ranked, ranked_confidences, roles = groups, group_confidences, allocation
             top = choose_listed(group_confidences, worth_of(weighing)[order], self.request.top)
         else:
-            ranked = _in_order(scheme.at_level(groups, level))
+            ranked, roles = _in_order(scheme.at_level(groups, level)), {}
             ranked_confidences = place_confidences[np.searchsorted(places, ranked)]
             top = best(ranked_confidences, self.request.top)
-        roles = allocation if level is Level.GROUP else {}
         return Ranking(
             self._suggestions(hearing, ranked[top], ranked_confidences[top], roles),
             notes=hearing.reading.notes,

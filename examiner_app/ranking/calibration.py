@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from examiner_app.domain.arrays import Floats, Ints
+from examiner_app.domain.arrays import Floats, Ints, sigmoid
 from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER, NEIGHBOURS, TITLES, WORDS
 from examiner_app.domain.scheme import MAIN_GROUP, Scheme
 from examiner_app.encoders.reading import Reading
@@ -28,7 +28,7 @@ class Calibration:
     def __call__(self, inputs: Inputs) -> Floats:
         name, table = inputs
         weights = self.weights[name]
-        return np.asarray(1 / (1 + np.exp(-(table @ weights[:-1] + weights[-1]).clip(-40, 40))))
+        return sigmoid(table @ weights[:-1] + weights[-1])
 
 
 def blend_inputs(merits: Floats, columns: Details) -> Floats:

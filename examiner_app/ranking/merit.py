@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from examiner_app.domain.arrays import Floats
+from examiner_app.domain.arrays import Floats, sigmoid
 from examiner_app.domain.ranking import NEIGHBOURS, VIEWS, WORDS
 from examiner_app.store.columns import Columns
 from examiner_app.views.opinion import Details
@@ -91,7 +91,7 @@ class Merit:
         second = np.maximum(layer("second", first) + layer("field", field), 0)
         merits = glance + layer("verdict", second)
         if "heard.weight" in weights:  # a model of format 1 has no second look
-            heard = _hear(relate(columns), (1 + np.tanh(merits / 2)) / 2, layer("message", second))
+            heard = _hear(relate(columns), sigmoid(merits), layer("message", second))
             merits += layer("revision", np.maximum(layer("heard", heard) + layer("own", second), 0))
         return np.asarray(merits.mean(axis=0)[:, 0])
 

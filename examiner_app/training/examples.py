@@ -87,9 +87,8 @@ class Examples:
 
     @property
     def _kinds(self) -> Ints:
-        return np.array(
-            [(p.first is not None) + 2 * (p.inventive is not None) for p in self.patents]
-        )
+        names_inventive = np.array([patent.inventive is not None for patent in self.patents])
+        return np.asarray(self.complete + 2 * names_inventive)
 
     def without(self, others: "Examples") -> "Examples":
         """All but the patents that are among the others, by number or by text."""
