@@ -93,6 +93,8 @@ def test_pointers_to_claims_and_drawings_do_not_reach_the_model(classifier):
     assert pointing == pytest.approx(plain)
     (claim,) = passages_of(Patent(claims=["2. The insurance claim form of claim 1."]))
     assert claim.text.split() == ["2.", "The", "insurance", "claim", "form", "of", "1."]
+    (paragraph,) = passages_of(Patent(description="Turning toFIGS. 1, a CONFIG packet is sent."))
+    assert paragraph.text.split()[1:5] == ["to", ".", "1,", "a"] and "CONFIG" in paragraph.text
 
 
 @given(st.lists(st.tuples(st.floats(0, 1), st.floats(1, 3)), min_size=1), st.integers(1, 12))

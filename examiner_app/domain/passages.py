@@ -28,7 +28,7 @@ class Part(Enum):
 # The models learned on abstracts, and would read these pointers as subject matter.
 _CLAIM_POINTER = re.compile(r"\b(?i:claims?)(?=\s*\d)|\((?i:cancell?ed)\)")
 _DRAWING_POINTER = re.compile(
-    r"FIGS?\b|\b[Ff]ig(?:ure)?s?(?=\.?\s*\d)|(?<=[a-z]{3})\d{1,4}[A-Za-z]?\b"
+    r"(?<![A-Z])FIGS?\b|\b[Ff]ig(?:ure)?s?(?=\.?\s*\d)|(?<=[a-z]{3})\d{1,4}[A-Za-z]?\b"
 )
 _POINTERS = {
     Part.INDEPENDENT_CLAIM: _CLAIM_POINTER,
