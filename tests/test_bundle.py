@@ -63,11 +63,13 @@ def test_a_newer_foreign_or_edited_manifest_is_refused(copy, change, said):
         Classifier.open(copy)
 
 
-def test_a_format_1_bundle_ranks_as_it_did_and_is_rebuilt_whole(home):
-    shutil.unpack_archive(Path(__file__).parent / "data/bundle-1.zip", home / "bundle")
+@pytest.mark.parametrize(("format_", "then"), [(1, (1, 0.978, 0.606)), (2, (1, 0.997, 0.546))])
+def test_an_older_bundle_ranks_as_it_did_and_is_rebuilt_whole(home, format_, then):
+    shutil.unpack_archive(Path(__file__).parent / f"data/bundle-{format_}.zip", home / "bundle")
     old = Classifier.open()
     top = {label.symbol: label.confidence for label in old.rank(toy.SIGNATURE, top=3).labels}
-    assert top == pytest.approx({"H04L9/3247": 1, "H04L9/32": 0.978, "H04L9/08": 0.606}, abs=0.03)
+    assert list(top) == ["H04L9/3247", "H04L9/32", "H04L9/08"]
+    assert tuple(top.values()) == pytest.approx(then, abs=0.03)
     new = Classifier.build(model=shipped("models"))
     assert (new.about.patents, new.scheme.symbols) == (210, old.scheme.symbols)
     assert new.about.model == Classifier.starter().about.model

@@ -14,9 +14,10 @@ from examiner_app.domain.passages import passages_of
 from examiner_app.domain.queries import QUERIES
 from examiner_app.domain.ranking import VIEWS, Role
 from examiner_app.domain.symbol import is_additional_only
+from examiner_app.encoders.reading import read
 from examiner_app.indexes.vectors import VectorIndex
 from examiner_app.ranking.listing import choose_listed, worth_of
-from examiner_app.ranking.ranker import Weighing
+from examiner_app.ranking.ranker import Weighing, weigh, weigh_closely
 from examiner_app.store.quantised import Quantised
 
 
@@ -74,6 +75,36 @@ def test_the_end_of_a_long_text_counts(starter):
     assert ranking.labels[0].symbol[:4] in ("F03D", "Y02E")
 
 
+def test_passages_are_read_under_the_title_and_cited_without_it(starter):
+    claim = "1. A spoke having a flat middle portion and a threaded end held by a nipple."
+    patent = Patent(title="Bicycle wheel", claims=[claim], description="Many changes are possible.")
+    ranking = starter.rank(patent)
+    assert {p.text.partition("\n")[0] for p in ranking.read_closely} == {"Bicycle wheel"}
+    assert {label.passage.text for label in ranking.labels} == {claim}
+    for passage in ranking.read_closely:
+        assert "\n".join(patent.text[slice(*span)] for span in passage.spans) == passage.text
+    words = starter.explain(patent, ranking.labels[0].symbol, "words").words(patent.text)
+    assert [word.text for word in words[:3]] == ["Bicycle", "wheel", "spoke"]
+
+
+def test_without_an_abstract_the_title_does_not_drown_the_claim(starter):
+    claim = "1. A battery pack with lithium cells on a cooling plate that has coolant channels."
+    ranking = starter.rank(Patent(title="Bicycle", claims=[claim]))
+    assert "H01M10/613" in symbols(ranking)
+
+
+@pytest.mark.parametrize("title", ["Vorrichtung zum Kühlen einer Batterie", "Cooled pack " * 30])
+def test_a_foreign_or_endless_title_heads_no_passage(starter, title):
+    patent = Patent(title=title, claims=["1. A battery with a cooling plate."])
+    assert starter.rank(patent).read_closely[-1].text == patent.claims[0]
+
+
+def test_an_english_title_does_not_pass_foreign_claims_off_as_english(starter):
+    title = "Battery pack of an electric vehicle with a cooling plate and a pump for the coolant"
+    ranking = starter.rank(Patent(title=title, claims=["1. Batterie mit Kühlplatte."]), deep=False)
+    assert "1 of 2 passages are not in English and were left out." in ranking.notes
+
+
 def test_printed_symbols_do_not_reach_the_model(classifier):
     printed = toy.SIGNATURE.replace("certificate.", "certificate. A61M 15/00")
     assert classifier.rank(printed, deep=False).groups == pytest.approx(
@@ -94,7 +125,8 @@ def test_pointers_to_claims_and_drawings_do_not_reach_the_model(classifier):
     (claim,) = passages_of(Patent(claims=["2. The insurance claim form of claim 1."]))
     assert claim.text.split() == ["2.", "The", "insurance", "claim", "form", "of", "1."]
     (paragraph,) = passages_of(Patent(description="Turning toFIGS. 1, a CONFIG packet is sent."))
-    assert paragraph.text.split()[1:5] == ["to", ".", "1,", "a"] and "CONFIG" in paragraph.text
+    assert paragraph.text.split()[1:5] == ["to", ".", "1,", "a"]
+    assert "CONFIG" in paragraph.text
 
 
 @given(st.lists(st.tuples(st.floats(0, 1), st.floats(1, 3)), min_size=1), st.integers(1, 12))
@@ -171,6 +203,16 @@ def test_a_very_long_list_is_not_weighed_in_all_its_pairs(starter):
     assert len(set(symbols(long))) == 6000
     assert set(symbols(short)) <= set(symbols(long)[:5])
     assert peak < 6000**2 * 4
+
+
+def test_reading_closely_ends_as_weighing_afresh_would(classifier):
+    panel, merit = classifier.panel, classifier.ranker.merit
+    (hearing,) = panel.hear(read([Patent(abstract=toy.BATTERY)], classifier.bundle.model))
+    first = weigh(panel, merit, hearing)
+    (closer,) = weigh_closely(panel, merit, [first], classifier.scheme.assignable)
+    confidences = classifier.ranker.confidences
+    assert closer.merits is first.merits
+    assert confidences(closer) == pytest.approx(confidences(weigh(panel, merit, closer.hearing)))
 
 
 def test_a_patent_may_be_made_of_lists(classifier):

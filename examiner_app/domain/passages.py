@@ -14,6 +14,7 @@ from examiner_app.domain.symbol import PRINTED_SYMBOL
 
 MAX_PASSAGE = 2600
 MIN_PARAGRAPH = 500
+MAX_HEADING = 300
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\n(?=\s*\[\d{4}\])|(?<=\.)[ \t]*\n")
 _PARAGRAPH_NUMBER = re.compile(r"^\[(\d{4})\]", re.MULTILINE)
 
@@ -96,6 +97,18 @@ def passages_of(patent: Patent) -> list[Passage]:
             for span in _pieces(text, *paragraph):
                 add(Part.DESCRIPTION, name, span)
     return passages
+
+
+def under_title(patent: Patent, passages: list[Passage]) -> list[Passage]:
+    """Each with the title before it, as training texts have. Alone, a paragraph on spokes does
+    not say that they are a wheel's. A title that has no abstract then needs no passage."""
+    size = len(patent.title)
+    if len(passages) < 2 or not passages[0].name.startswith("title") or size > MAX_HEADING:
+        return passages
+    first, *rest = passages
+    span, title = first.spans[0], first.text[:size]
+    headed = [Passage(p.part, p.name, (span, *p.spans), f"{title}\n{p.text}") for p in rest]
+    return [first, *headed] if patent.abstract else headed
 
 
 def _paragraphs(text: str, start: int, end: int) -> Iterator[tuple[int, tuple[int, int]]]:

@@ -11,21 +11,29 @@ from scipy import sparse
 
 from examiner_app.domain.arrays import Floats, Ints, unit
 from examiner_app.domain.errors import InputError
-from examiner_app.domain.passages import Part, Passage, passages_of
+from examiner_app.domain.passages import Part, Passage, passages_of, under_title
 from examiner_app.domain.patent import Patent
 from examiner_app.encoders.language import judge_language
 from examiner_app.encoders.lexicon import Words, locate_words
 from examiner_app.encoders.model import Model
 from examiner_app.encoders.words import text_bags
 
-# A part's passages share its weight, so a long description cannot drown the claims.
+# A part's passages share its weight, so a long description cannot drown the rest.
 PART_WEIGHTS = {
+    Part.SUMMARY: 1.0,
+    Part.INDEPENDENT_CLAIM: 0.4,
+    Part.DEPENDENT_CLAIM: 0.2,
+    Part.DESCRIPTION: 1.3,
+}
+# Of passages that match a label about equally, an examiner would cite the weightier.
+_CITING_BONUS = {
     Part.SUMMARY: 1.0,
     Part.INDEPENDENT_CLAIM: 0.8,
     Part.DEPENDENT_CLAIM: 0.4,
     Part.DESCRIPTION: 0.8,
 }
 MIN_SUBJECT_WORDS = 2
+KEY_PASSAGES = 4
 NOTHING = "Nothing to classify: the text names no technical subject."
 NO_TEXT = "Nothing to classify: there is no title, abstract or other text."
 FOREIGN = "This language is not supported: the model reads English only."
@@ -37,9 +45,12 @@ class Reading:
     model: Model
     passages: list[Passage]
     """Those in English."""
+    headed: list[Passage]
+    """The same as the models read them: each under the title."""
     weights: Floats
     """Of each passage; they sum to one."""
     passage_vectors: Floats
+    """Of the headed passages."""
     vector: Floats
     subject_words: int
     statement: str | None
@@ -54,9 +65,37 @@ class Reading:
 
     def support(self, labels: Floats) -> Floats:
         """Labels by passages: how well they match, with a little more for the weightier parts."""
-        return labels @ self.passage_vectors.T + [
-            PART_WEIGHTS[passage.part] for passage in self.passages
-        ]
+        return labels @ self._bare_vectors.T + [_CITING_BONUS[p.part] for p in self.passages]
+
+    @cached_property
+    def _bare_vectors(self) -> Floats:
+        """A passage is cited for what it says itself, and not for the title above it."""
+        if self.headed == self.passages:
+            return self.passage_vectors
+        encoder = self.model.words
+        return encoder.encode(text_bags(encoder.vocabulary, _words_of(self.passages)))
+
+    @cached_property
+    def key_rows(self) -> list[int]:
+        """Passages to read closely: the opening, the first independent claim, the most typical."""
+        parts = [passage.part for passage in self.passages]
+        firsts = [parts.index(p) for p in (Part.SUMMARY, Part.INDEPENDENT_CLAIM) if p in parts]
+        merit = self.passage_vectors @ self.vector + [0.2 * PART_WEIGHTS[part] for part in parts]
+        return list(dict.fromkeys([*firsts, *np.argsort(-merit).tolist()]))[:KEY_PASSAGES]
+
+    @property
+    def key_passages(self) -> list[Passage]:
+        return [self.headed[row] for row in self.key_rows]
+
+    @cached_property
+    def key_weights(self) -> Floats:
+        weights = np.array([PART_WEIGHTS[p.part] for p in self.key_passages], np.float32)
+        return np.asarray(weights / weights.sum())
+
+    @cached_property
+    def key_words(self) -> list[Floats]:
+        """For each key passage, the vectors of its meaningful words."""
+        return self.model.words.encode_words(_words_of(self.key_passages))
 
     @cached_property
     def graph_vector(self) -> Floats:
@@ -70,7 +109,7 @@ class Reading:
 
     @cached_property
     def words(self) -> Words:
-        return Words.of([passage.text for passage in self.passages])
+        return _words_of(self.headed)
 
     @cached_property
     def occurrences(self) -> tuple[Ints, Ints, Floats]:
@@ -80,7 +119,7 @@ class Reading:
     def spans(self) -> Ints:
         """Where each of `words` stands in the patent's text."""
         return np.concatenate(
-            [passage.offsets(locate_words(passage.text)) for passage in self.passages]
+            [passage.offsets(locate_words(passage.text)) for passage in self.headed]
         )
 
     @cached_property
@@ -115,17 +154,22 @@ def _read_again(patent: Patent, model: Model) -> Reading:
 def _read(patents: Sequence[Patent], model: Model) -> list[Reading]:
     by_patent = [passages_of(patent) for patent in patents]
     passages = [passage for group in by_patent for passage in group]
-    words = Words.of([passage.text for passage in passages])
-    bags = text_bags(model.words.vocabulary, words)
-    vectors = model.words.encode(bags)
+    words = _words_of(passages)
     subjects, foreign = judge_language(words, model.words.vocabulary)
+    spans = list(pairwise(np.cumsum([0, *map(len, by_patent)]).tolist()))
+    kept = [[row for row in range(*span) if subjects[row] and not foreign[row]] for span in spans]
+    sizes, headed = [sum(subjects[row] for row in rows) for rows in kept], passages.copy()
+    for patent, rows in zip(patents, kept, strict=True):
+        as_read = under_title(patent, [passages[row] for row in rows])
+        del rows[: len(rows) - len(as_read)]  # a title that now only heads the others
+        for row, passage in zip(rows, as_read, strict=True):
+            headed[row] = passage
+    bags = text_bags(model.words.vocabulary, words if headed == passages else _words_of(headed))
+    vectors = model.words.encode(bags)
     readings = []
-    spans = pairwise(np.cumsum([0, *map(len, by_patent)]).tolist())
-    for patent, (start, end) in zip(patents, spans, strict=True):
-        rows = [row for row in range(start, end) if subjects[row] and not foreign[row]]
-        kept, strangers = [passages[row] for row in rows], sum(foreign[start:end])
-        weights = _weigh(kept, [subjects[row] for row in rows])
-        subject_words = sum(subjects[row] for row in rows)
+    for patent, rows, subject_words, (start, end) in zip(patents, kept, sizes, spans, strict=True):
+        english, strangers = [passages[row] for row in rows], sum(foreign[start:end])
+        weights = _weigh(english, [subjects[row] for row in rows])
         statement = None if subject_words >= MIN_SUBJECT_WORDS else _why_not(patent, strangers)
         notes = () if statement else _notes(patent, strangers, end - start)
         vector = vectors[rows[0]] if len(rows) == 1 else unit(weights @ vectors[rows])
@@ -133,7 +177,8 @@ def _read(patents: Sequence[Patent], model: Model) -> list[Reading]:
             Reading(
                 patent,
                 model,
-                kept,
+                english,
+                [headed[row] for row in rows],
                 weights,
                 vectors[rows],
                 vector,
@@ -145,6 +190,10 @@ def _read(patents: Sequence[Patent], model: Model) -> list[Reading]:
             )
         )
     return readings
+
+
+def _words_of(passages: list[Passage]) -> Words:
+    return Words.of([passage.text for passage in passages])
 
 
 def read_one(patent: Patent, model: Model) -> Reading:

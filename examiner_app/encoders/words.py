@@ -79,6 +79,16 @@ class WordsEncoder:
         """What each title adds to its label's vector."""
         return self.add_up(title_bags(self.vocabulary, Words.of(titles)))
 
+    def encode_words(self, words: Words) -> list[Floats]:
+        """For each text, a row for each word that has tokens: their sum, with its pairs'."""
+        positions, tokens, _ = self.vocabulary.occurrences(words)
+        positions, rows = np.unique(positions, return_inverse=True)
+        shape = len(positions), len(self.vocabulary)
+        sums = self.add_up(
+            sparse.csr_array((np.ones(len(rows), np.float32), (rows, tokens)), shape)
+        )
+        return np.split(sums, np.searchsorted(positions, np.cumsum(words.lengths)[:-1]))
+
     def add_up(self, bags: sparse.csr_array) -> Floats:
         tokens, weights = compact(bags)
         return np.asarray(weights @ self.token_vectors(tokens))

@@ -15,7 +15,7 @@ from examiner_app.encoders.lexicon import locate_words
 from examiner_app.encoders.reading import Reading
 from examiner_app.encoders.transformer import PatentTransformer
 from examiner_app.encoders.words import COSINE_SCALE
-from examiner_app.views.close_reading import MAX_TOKENS, CloseReader, choose_passages
+from examiner_app.views.close_reading import MAX_TOKENS, CloseReader
 
 STEPS = 16
 _STEPS_AT_ONCE = 2
@@ -25,9 +25,9 @@ def explain_cross_encoder(
     bundle: Bundle, reader: CloseReader, reading: Reading, node: int, progress: Progress
 ) -> Explanation:
     """Over the passage that best supports the label, of those that were read."""
-    chosen = choose_passages(reading)
+    chosen = reading.key_rows
     support = reading.support(bundle.labels.vectors[np.array([node])])[0]
-    passage = reading.passages[chosen[int(support[chosen].argmax())]]
+    passage = reading.headed[chosen[int(support[chosen].argmax())]]
 
     def score(embedded: torch.Tensor, real: torch.Tensor) -> torch.Tensor:
         label, parent = reader.label_inputs(np.array([[node]]))

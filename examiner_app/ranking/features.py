@@ -32,13 +32,13 @@ def features(
     bundle: Bundle, reading: Reading, opinions: Mapping[str, Opinion], nodes: Ints
 ) -> Details:
     """Named columns. A view without an opinion has none, which the ranker reads as absent."""
-    scheme = bundle.scheme
-    parents = scheme.parents[nodes]
-    places = np.stack(
-        [nodes, parents, scheme.lift(nodes, MAIN_GROUP), scheme.lift(nodes, SUBCLASS)]
-    )
-    columns = _about_labels(bundle, places)
+    columns = _about_labels(bundle, _places_of(bundle.scheme, nodes))
     columns["patent.words"] = np.full(len(nodes), min(reading.subject_words, 60))
+    return columns | view_features(bundle.scheme, opinions, nodes)
+
+
+def view_features(scheme: Scheme, opinions: Mapping[str, Opinion], nodes: Ints) -> Details:
+    places, columns = _places_of(scheme, nodes), Details()
     for name, opinion in opinions.items():
         log_shares = opinion.judge(nodes)
         masses = mass_beneath(scheme, opinion.favourites, opinion.shares, places)
@@ -54,6 +54,11 @@ def features(
         }
         columns |= {f"{name}.{column}": values for column, values in of_view.items()}
     return columns
+
+
+def _places_of(scheme: Scheme, nodes: Ints) -> Ints:
+    above = scheme.parents[nodes], scheme.lift(nodes, MAIN_GROUP), scheme.lift(nodes, SUBCLASS)
+    return np.stack([nodes, *above])
 
 
 def _about_labels(bundle: Bundle, places: Ints) -> Details:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from examiner_app.views.close_reading import CloseReader
 
 PROPOSALS = {
-    WORDS: 100,
+    WORDS: 120,
     TitlesView.name: 12,
     NeighboursView.name: 25,
     GraphView.name: 25,

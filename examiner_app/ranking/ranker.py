@@ -9,7 +9,7 @@ from examiner_app.domain.arrays import Flags, Floats, Ints, best
 from examiner_app.domain.progress import chunks
 from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER, GRAPH, NEIGHBOURS
 from examiner_app.ranking.calibration import Calibration, Inputs, blend_inputs, group_inputs
-from examiner_app.ranking.features import features
+from examiner_app.ranking.features import features, view_features
 from examiner_app.ranking.merit import Merit
 from examiner_app.ranking.panel import Hearing, Panel
 from examiner_app.store.columns import Columns
@@ -95,4 +95,13 @@ def weigh_closely(
         inside = wanted[weighing.nodes]
         shortlists.append(weighing.nodes[inside][best(weighing.merits[inside], SHORTLIST)])
     hearings = panel.hear_closely([weighing.hearing for weighing in weighings], shortlists)
-    return [weigh(panel, merit, hearing) for hearing in hearings]
+    return [_weigh_again(panel, merit, *pair) for pair in zip(weighings, hearings, strict=True)]
+
+
+def _weigh_again(panel: Panel, merit: Merit, weighing: Weighing, hearing: Hearing) -> Weighing:
+    """Merits owe nothing to the transformers, so they stand unless those add a candidate."""
+    if not np.array_equal(hearing.candidates(), weighing.nodes):
+        return weigh(panel, merit, hearing)
+    added = {n: o for n, o in hearing.opinions.items() if n not in weighing.hearing.opinions}
+    columns = weighing.columns | view_features(panel.bundle.scheme, added, weighing.nodes)
+    return replace(weighing, hearing=hearing, columns=columns)

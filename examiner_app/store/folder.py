@@ -23,7 +23,7 @@ from examiner_app.domain.errors import BundleError
 from examiner_app.locations import MANIFEST
 from examiner_app.store.columns import Columns
 
-FORMAT = 2
+FORMAT = 3
 STAGES = ".stages"
 _LOCK = ".lock"
 _CONTENT = re.compile(r"content-[0-9a-f]{12}")

@@ -82,7 +82,7 @@ def fit_blend(cases: Sequence[tuple[Floats, Floats]]) -> Floats:
 
 
 def _truth(condition: Condition, weighing: Weighing, nodes: Ints) -> Flags:
-    return condition.truth(weighing.hearing.reading.patent, nodes)
+    return condition.gains(weighing.hearing.reading.patent, nodes) > 0
 
 
 def _samples(

@@ -11,7 +11,7 @@ import orjson
 from examiner_app.bundle.build import Contents, write_contents
 from examiner_app.bundle.bundle import Bundle
 from examiner_app.bundle.corpus import CorpusBuilder
-from examiner_app.domain.arrays import Flags, Floats, Ints
+from examiner_app.domain.arrays import Floats, Ints
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.placement import SymbolPlacer
 from examiner_app.domain.progress import Progress, chunks
@@ -51,15 +51,11 @@ class Condition:
             if usable := [reading for reading in readings if not reading.statement]:
                 yield self.panel.hear(usable)
 
-    def truth(self, patent: Patent, nodes: Ints) -> Flags:
-        symbols = self.panel.bundle.scheme.symbols
-        return np.array([symbols[node] in patent.cpc for node in nodes.tolist()], bool)
-
     def gains(self, patent: Patent, nodes: Ints) -> Floats:
         """Zero for a wrong label, and for a right one how much it matters."""
         symbols = [self.panel.bundle.scheme.symbols[node] for node in nodes.tolist()]
         stresses = stresses_of(patent, symbols) / stresses_of(patent, patent.cpc).mean()
-        return np.where(self.truth(patent, nodes), stresses, 0)
+        return np.where([symbol in patent.cpc for symbol in symbols], stresses, 0)
 
 
 def conditions_for(

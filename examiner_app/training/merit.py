@@ -62,14 +62,15 @@ def fit_merit(conditions: Sequence[Condition], examples: Examples, progress: Pro
             gains.append(condition.gains(hearing.reading.patent, nodes))
     if not tables:
         raise InputError("None of the held-out patents has English text to rank.")
-    tables = [
-        np.pad(table, ((0, 0), (0, len(names) - table.shape[1])), constant_values=np.nan)
-        for table in tables
-    ]
-    scaling = _fit_scaling(names, np.concatenate(tables[:: 1 + len(tables) // 3000]))
+
+    def padded(table: Floats) -> Floats:
+        return np.pad(table, ((0, 0), (0, len(names) - table.shape[1])), constant_values=np.nan)
+
+    scaling = _fit_scaling(names, np.vstack([*map(padded, tables[:: 1 + len(tables) // 3000])]))
+    # Each table goes as it is scaled, since together they take gigabytes.
     cases = [
-        _Case(torch.from_numpy(scaling(table)).half(), *map(torch.from_numpy, rest))
-        for table, *rest in zip(tables, relations, gains, strict=True)
+        _Case(torch.from_numpy(scaling(padded(tables.pop()))).half(), *map(torch.from_numpy, rest))
+        for rest in zip(relations[::-1], gains[::-1], strict=True)
     ]
     states = [_train(cases, seed, progress) for seed in range(NETWORKS)]
     stacked = {name: np.stack([state[name].numpy() for state in states]) for name in states[0]}

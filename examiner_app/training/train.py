@@ -20,7 +20,7 @@ from examiner_app.readers.definitions import Definition, read_definitions
 from examiner_app.readers.files import noting_bad_documents, read_patents, summarise_faults
 from examiner_app.readers.title_list import read_title_list
 from examiner_app.store.columns import Columns
-from examiner_app.store.folder import check_replaceable, facts_of, stage, write_sealed
+from examiner_app.store.folder import FORMAT, check_replaceable, facts_of, stage, write_sealed
 from examiner_app.training.calibration import calibrate
 from examiner_app.training.conditions import conditions_for
 from examiner_app.training.examples import Examples, uniform_sample
@@ -138,7 +138,7 @@ def _train_parts(
         conditions = conditions_for(model, examples, definitions, work, progress)
         calibrate(conditions, Merit.load(Columns(merits)), dev, progress).save(folder)
 
-    merits = stage(work, "merit", digest(rehearsal.name, held_out), merit)
+    merits = stage(work, "merit", digest(rehearsal.name, held_out, FORMAT), merit)
     parts = train_views(examples, definitions, settings, work, progress)
     model = assemble(work, parts)
     return parts | {"ranker": stage(work, "ranker", digest(model.name, merits.name, dev), ranker)}

@@ -10,11 +10,11 @@ import torch
 
 from examiner_app.bundle.bundle import Bundle
 from examiner_app.domain.arrays import Floats, Ints, unit
-from examiner_app.domain.passages import Part, Passage
+from examiner_app.domain.passages import Passage
 from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER
 from examiner_app.encoders.device import best_device, has_half_precision, is_out_of_memory
 from examiner_app.encoders.model import StoredTransformer
-from examiner_app.encoders.reading import PART_WEIGHTS, Reading
+from examiner_app.encoders.reading import Reading
 from examiner_app.encoders.transformer import PatentTransformer
 from examiner_app.encoders.words import COSINE_SCALE
 from examiner_app.views.opinion import Opinion, look_up
@@ -22,7 +22,6 @@ from examiner_app.views.words import vector_opinions
 
 Result = TypeVar("Result")
 MAX_TOKENS = 192
-MAX_PASSAGES = 4
 _TEXTS_AT_ONCE = {"cpu": 4, "cuda": 256, "mps": 32}
 
 
@@ -31,14 +30,6 @@ class CloseReading:
     opinions: dict[str, Opinion]
     passages: tuple[Passage, ...]
     """Cut to what was read."""
-
-
-def choose_passages(reading: Reading) -> list[int]:
-    """The opening, the first independent claim, then the most typical of the rest."""
-    parts = [passage.part for passage in reading.passages]
-    chosen = [parts.index(part) for part in (Part.SUMMARY, Part.INDEPENDENT_CLAIM) if part in parts]
-    merit = reading.passage_vectors @ reading.vector + [0.2 * PART_WEIGHTS[part] for part in parts]
-    return list(dict.fromkeys([*chosen, *np.argsort(-merit).tolist()]))[:MAX_PASSAGES]
 
 
 class CloseReader:
@@ -50,17 +41,15 @@ class CloseReader:
     def consider_all(
         self, readings: Sequence[Reading], shortlists: Sequence[Ints]
     ) -> list[CloseReading]:
-        chosen = [[reading.passages[at] for at in choose_passages(reading)] for reading in readings]
+        chosen = [reading.key_passages for reading in readings]
         width = max(map(len, shortlists))
         owners = np.repeat(np.arange(len(readings)), [len(passages) for passages in chosen])
         nodes = np.stack([np.resize(shortlist, width) for shortlist in shortlists])[owners]
         flat = [passage for passages in chosen for passage in passages]
         vectors, additions, ends = self.read([passage.text for passage in flat], nodes)
         read = [passage.cut(end) for passage, end in zip(flat, ends, strict=True)]
-        shares = (owners == np.arange(len(readings))[:, None]) * [
-            PART_WEIGHTS[p.part] for p in flat
-        ]
-        shares = (shares / shares.sum(axis=1, keepdims=True)).astype(np.float32)
+        weights = np.concatenate([reading.key_weights for reading in readings])
+        shares = (owners == np.arange(len(readings))[:, None]) * weights
         alone = vector_opinions(self._bundle, unit(shares @ vectors))
         return [
             CloseReading(
@@ -78,7 +67,7 @@ class CloseReader:
     def encode(self, readings: Sequence[Reading]) -> Floats:
         """The bi-encoder's vector of each patent's opening."""
         return self.read(
-            [reading.passages[0].text for reading in readings],
+            [reading.headed[0].text for reading in readings],
             np.zeros((len(readings), 0), np.int64),
         )[0]
 

@@ -7,11 +7,13 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from scipy import sparse
 
 from examiner_app.bundle.corpus import Corpus, telling_tokens
-from examiner_app.domain.arrays import Floats, Ints, maxima_by, sums_by
+from examiner_app.domain.arrays import Floats, Ints, maxima_by, sums_by, unit
 from examiner_app.encoders.reading import Reading
 from examiner_app.views.opinion import Details
+from examiner_app.views.phrases import match_typical
 
 MAX_HOLDERS = 64
 """For each label, so that the cost does not grow with the corpus."""
@@ -28,6 +30,7 @@ def weigh_precedents(
     slots = np.full(len(belief), len(nodes), np.int32)
     slots[nodes] = np.arange(len(nodes))
     found, together = [], np.zeros((len(nodes), len(nodes) + 1))
+    typical = np.zeros((len(nodes), len(reading.vector)), np.float32)
     for corpus in corpora:
         share = 1 if corpus.private else len(corpus) / sum(map(len, corpora))
         owners, rows = corpus.latest_holders(nodes, math.ceil(share * MAX_HOLDERS))
@@ -39,6 +42,8 @@ def weigh_precedents(
         trust, sizes = corpus.trust[rows], np.diff(labels.indptr)
         cells = np.repeat(owners * together.shape[1], sizes) + slots[labels.indices]
         together += sums_by(cells, np.repeat(trust, sizes), together.size).reshape(together.shape)
+        held = sparse.coo_array((trust, (owners, np.arange(len(rows)))), (len(nodes), len(rows)))
+        typical += held @ corpus.vectors[rows]
         found.append((owners, trust, overlap, company, sizes))
     owners, trust, overlap, company, sizes = map(np.concatenate, zip(*found, strict=True))
     holders = np.bincount(owners, trust, len(nodes))
@@ -56,4 +61,5 @@ def weigh_precedents(
         "close_company": mean(company / np.sqrt(sizes)),
         "overlap_in_company": mean(company * overlap),
         "holders_labels": mean(np.log(sizes)),
+        **match_typical(reading, unit(typical), shares),
     }

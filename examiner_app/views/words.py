@@ -1,14 +1,17 @@
 """The words view: the whole document's vector against every label's."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from examiner_app.bundle.bundle import Bundle
-from examiner_app.domain.arrays import Floats, Ints, softmax, unit
+from examiner_app.domain.arrays import Floats, Ints, softmax
 from examiner_app.domain.ranking import WORDS
 from examiner_app.encoders.reading import Reading
+from examiner_app.encoders.words import COSINE_SCALE
 from examiner_app.views.opinion import Details, Opinion
+from examiner_app.views.phrases import match_phrases
 
 FAVOURITES = 150
 
@@ -23,7 +26,26 @@ class WordsView:
         return self.consider_all([reading])[0]
 
     def consider_all(self, readings: Sequence[Reading]) -> list[Opinion]:
-        return vector_opinions(self._bundle, np.stack([reading.vector for reading in readings]))
+        opinions = vector_opinions(self._bundle, np.stack([r.vector for r in readings]))
+        return list(map(self._in_detail, readings, opinions))
+
+    def _in_detail(self, reading: Reading, opinion: Opinion) -> Opinion:
+        index, parents = self._bundle.labels, self._bundle.scheme.parents
+
+        def details(nodes: Ints) -> Details:
+            labels, above = index.vectors[np.stack([nodes, parents[nodes]])] / COSINE_SCALE
+            scores = index.score(reading.vector, nodes)
+            likeness = labels @ labels.T - np.eye(len(nodes), dtype=np.float32)
+            shares = softmax(scores)
+            return {
+                **opinion.details(nodes),
+                "like_rivals": likeness @ shares,
+                "twin_of_rivals": np.log(np.exp(10 * (likeness - 1)) @ shares),
+                "likeness": np.exp(6 * (likeness - 1)),
+                **match_phrases(reading, labels, above, scores),
+            }
+
+        return replace(opinion, details=details)
 
 
 def vector_opinions(bundle: Bundle, vectors: Floats) -> list[Opinion]:
@@ -32,16 +54,10 @@ def vector_opinions(bundle: Bundle, vectors: Floats) -> list[Opinion]:
 
     def opinion(vector: Floats, favourites: Ints, scores: Floats) -> Opinion:
         def details(nodes: Ints) -> Details:
-            labels = index.vectors[np.stack([nodes, parents[nodes]])]
-            own, above = labels @ vector
-            likeness = unit(labels[0]) @ unit(labels[0]).T - np.eye(len(nodes), dtype=np.float32)
-            shares = softmax(index.score(vector, nodes))
+            own, above = index.vectors[np.stack([nodes, parents[nodes]])] @ vector
             return {
                 "match": own,
                 "match_over_parent": own - above,
-                "like_rivals": likeness @ shares,
-                "twin_of_rivals": np.log(np.exp(10 * (likeness - 1)) @ shares),
-                "likeness": np.exp(6 * (likeness - 1)),
                 "best_score": np.full(len(nodes), scores[0]),
             }
 

@@ -32,7 +32,7 @@ def explain_model(tagger: Tagger, patent: Patent, node: int, progress: Progress)
 
         return explain_tokens(
             features.network,
-            reading.passages[0],
+            reading.headed[0],
             lambda embedded, real: score(features.of_embeddings(embedded, real)),
             (scheme.symbols[node], MODEL),
             progress,
