@@ -19,6 +19,7 @@ from examiner_app.indexes.vectors import VectorIndex
 from examiner_app.ranking.listing import choose_listed, worth_of
 from examiner_app.ranking.ranker import Weighing, weigh, weigh_closely
 from examiner_app.store.quantised import Quantised
+from examiner_app.ui.highlights import FAINTEST_SHADE
 
 
 def symbols(ranking):
@@ -275,6 +276,20 @@ def test_explanations_are_whole_words_of_the_original(classifier, view):
     # The cross-encoder spreads its weight over more words.
     assert "signature" in list(explanation.totals(text))[: 3 if view == "words" else 7]
     assert abs(explanation.error) < 0.25 * np.abs(explanation.weights).sum()
+
+
+def test_a_telling_word_shows_also_in_one_of_a_hundred_paragraphs(starter):
+    aside = "The housing may be made in many shapes and sizes by a skilled person. " * 8
+    telling = "The receiver verifies a digital signature with the public key. " * 8
+    patent = Patent(
+        title="Signing messages",
+        abstract="A sender signs the hash of a message with a private key.",
+        description="\n\n".join([aside] * 99 + [telling]),
+    )
+    explanation = starter.explain(patent, "H04L9/3247", "words")
+    strengths = dict(zip(explanation.starts.tolist(), explanation.strengths, strict=True))
+    assert strengths[patent.text.index("signature")] > FAINTEST_SHADE
+    assert abs(strengths[patent.text.rindex("shapes")]) < FAINTEST_SHADE
 
 
 def test_out_of_gpu_memory_carries_on_with_the_cpu(bundle, monkeypatch):

@@ -156,3 +156,18 @@ def test_errors_keep_the_work_and_log_no_text(launch, home):
     assert QApplication.clipboard().text().replace(" ", "") == app.symbols[0]
     app.paste(toy.SIGNATURE)
     assert app.symbols[0] == "H04L9/3247"
+
+
+def test_colours_follow_leaps_through_a_long_description(launch):
+    user, paragraph = launch(), " ".join(toy.SIGNATURE.split()[3:])
+    user.paste(f"{toy.SIGNATURE}\nDescription\n" + f"{paragraph} {paragraph}\n" * 300)
+    editor = user.window.patent.editor
+    bar = editor.verticalScrollBar()
+
+    def coloured_in_view():
+        view = editor.viewport().rect()
+        return any(view.intersects(editor.cursorRect(s.cursor)) for s in editor.extraSelections())
+
+    for tenths in (7, 2, 9, 4, 10, 0):
+        bar.setValue(bar.maximum() * tenths // 10)
+        user.until(coloured_in_view)

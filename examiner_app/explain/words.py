@@ -26,8 +26,9 @@ def explain_words(reading: Reading, label: Floats, symbol: str, view: str) -> Ex
         positions, shares * (slopes @ vectors.T)[passages, slots], len(words.sequence)
     )
     heard = by_word != 0
+    spans, passage_shares = reading.spans[heard], reading.weights[words.owners[heard]]
     return Explanation.of(
-        symbol, view, "the whole text", reading.spans[heard], by_word[heard], error
+        symbol, view, "the whole text", spans, by_word[heard], error, passage_shares
     )
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtGui import QColor, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
@@ -14,7 +14,7 @@ from examiner_app.ui.theme import colours, tint
 
 FAINTEST_SHADE = 0.08
 FAINTEST_LINE = 0.35
-"""As shares of the strongest word's weight."""
+"""As shares of the strongest word's."""
 _UNLIKE_IN_QT = re.compile("\r\n|[\U00010000-\U0010ffff]")
 
 
@@ -25,7 +25,9 @@ class Highlights:
         self._editor = editor
         self.explanations: Sequence[Explanation] = ()
         self.set_text("")
-        editor.verticalScrollBar().valueChanged.connect(lambda _: self.paint())
+        self._pending = QTimer(editor, singleShot=True, interval=0)
+        self._pending.timeout.connect(self._paint)
+        editor.verticalScrollBar().valueChanged.connect(lambda _: self.paint_soon())
 
     def set_text(self, text: str) -> None:
         """Qt counts CR LF as one character, and one beyond the basic plane as two."""
@@ -47,16 +49,20 @@ class Highlights:
 
     def show(self, explanations: Sequence[Explanation]) -> None:
         self.explanations = explanations
-        self.paint()
+        self._paint()
 
-    def paint(self) -> None:
+    def paint_soon(self) -> None:
+        """Not at once: painting lays text out, which can scroll, and Qt crashes if that paints."""
+        self._pending.start()
+
+    def _paint(self) -> None:
         editor, selections = self._editor, []
         top = editor.cursorForPosition(QPoint(0, 0)).position()
         bottom = editor.cursorForPosition(editor.viewport().rect().bottomRight()).position()
         for explanation, faintest, style in zip(
             self.explanations, (FAINTEST_SHADE, FAINTEST_LINE), (_shade, _line), strict=False
         ):
-            strengths = explanation.weights / np.abs(explanation.weights).max(initial=1e-9)
+            strengths = explanation.strengths
             starts, ends = self.positions(explanation.starts), self.positions(explanation.ends)
             for at in np.flatnonzero(
                 (np.abs(strengths) >= faintest) & (ends >= top) & (starts <= bottom + 200)

@@ -78,7 +78,7 @@ class PatentPane(Pane):
         self._pause.timeout.connect(self._commit)
         editor.document().contentsChange.connect(self._changed)
         editor.pasted_over.connect(self.paste)
-        editor.resized.connect(self.highlights.paint)
+        editor.resized.connect(self.highlights.paint_soon)
         desk.opened.connect(self._show_patent)
         desk.explained.connect(self._show_explanations)
         for signal in (desk.edited, desk.reviewed, desk.stored):
