@@ -29,8 +29,9 @@ def test_texts_have_the_same_word_vectors_together_as_alone(starter, texts):
 
 @given(prose=PROSE, repeats=st.integers(1, 40), count=st.integers(1, 3))
 def test_any_text_and_any_field_give_finite_features(classifier, prose, repeats, count):
+    """No patent of the corpus has the first of these groups."""
     patent = Patent(title="battery pack", description=f"{prose} " * repeats)
-    columns = details(classifier, patent, ["H01M10/613", "H01M10/625", "H04L9/00"][:count])
+    columns = details(classifier, patent, ["H04L9/00", "H01M10/613", "H01M10/625"][:count])
     assert all(np.isfinite(values).all() for values in columns.values())
 
 

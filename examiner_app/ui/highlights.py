@@ -14,7 +14,7 @@ from examiner_app.ui.theme import colours, tint
 
 FAINTEST_SHADE = 0.08
 FAINTEST_LINE = 0.35
-"""As shares of the strongest word's."""
+"""As shares of the strongest word's strength."""
 _UNLIKE_IN_QT = re.compile("\r\n|[\U00010000-\U0010ffff]")
 
 
