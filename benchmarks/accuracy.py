@@ -68,7 +68,7 @@ def whole_documents(classifier):
                 {lift_symbol(classifier.scheme, symbol, level) for symbol in truth}
                 for truth in truths
             )
-            trials = list(map(trial_of, rankings, lifted))
+            trials = list(map(trial_of, rankings, lifted, strict=False))
             # Ways to read documents were tried on every other patent, from the first.
             for part, chosen in {"all": trials, "the untuned half": trials[1::2]}.items():
                 scores = ranking_scores(chosen)

@@ -42,7 +42,7 @@ class Classifier(ABC):
     """Of its bundle."""
 
     @staticmethod
-    def open(bundle: str | Path | None = None) -> "Classifier":
+    def open(bundle: str | Path | None = None) -> Classifier:
         """The given bundle; else the one in use; else the shipped weights alone."""
         from examiner_app.cpc_classifier import CpcClassifier
 
@@ -58,14 +58,14 @@ class Classifier(ABC):
         return classifier
 
     @staticmethod
-    def starter(model: str | Path | None = None) -> "Classifier":
+    def starter(model: str | Path | None = None) -> Classifier:
         """From weights alone, with nothing imported."""
         from examiner_app.cpc_classifier import CpcClassifier
 
         return CpcClassifier(Bundle.starter(Model.open(Path(model or shipped("models")))))
 
     @staticmethod
-    def build(out: str | Path | None = None, **sources: Any) -> "Classifier":
+    def build(out: str | Path | None = None, **sources: Any) -> Classifier:
         """Make a bundle and open it. The keywords are those of `build_bundle`."""
         from examiner_app.bundle.build import build_bundle
 
@@ -73,7 +73,7 @@ class Classifier(ABC):
         return Classifier.open(out)
 
     @staticmethod
-    def extend(bundle: str | Path | None, corpus: Sequence[str | Path]) -> "Classifier":
+    def extend(bundle: str | Path | None, corpus: Sequence[str | Path]) -> Classifier:
         """Add patents to a bundle without rebuilding it, and open it."""
         from examiner_app.bundle.build import extend_bundle
 
@@ -81,7 +81,7 @@ class Classifier(ABC):
         return Classifier.open(bundle)
 
     @staticmethod
-    def train(out: str | Path, **sources: Any) -> "Classifier":
+    def train(out: str | Path, **sources: Any) -> Classifier:
         """Make weights and open them. The keywords are those of `train_model`."""
         from examiner_app.training.train import train_model
 

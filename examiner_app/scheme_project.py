@@ -41,7 +41,7 @@ class SchemeProject:
         self._study: Study | None = None
 
     @classmethod
-    def create(cls, source: str | Path | None = None, name: str = "") -> "SchemeProject":
+    def create(cls, source: str | Path | None = None, name: str = "") -> SchemeProject:
         """In the data folder: from a CSV, a built-in scheme's name, or nothing."""
         outline = (
             Outline.read(source) if source else Outline.of("My scheme", [Line("A", "", "My class")])
@@ -129,12 +129,12 @@ class SchemeProject:
             raise InputError("Train a model first.")
         return self.path / f"model-{number}"
 
-    def keywords(self, symbol: str, progress: Progress = silent) -> "list[Keyword]":
+    def keywords(self, symbol: str, progress: Progress = silent) -> list[Keyword]:
         study = self._studied(Options(), progress)
         study.learn(self.reviews())
         return study.keywords(symbol)
 
-    def _studied(self, options: Options, progress: Progress) -> "Study":
+    def _studied(self, options: Options, progress: Progress) -> Study:
         from examiner_app.weak_labels.study import Study
 
         study = self._study
@@ -142,7 +142,7 @@ class SchemeProject:
             study = self._study = Study(self.outline, self.pool, options, progress)
         return study
 
-    def _refill_queue(self, study: "Study") -> None:
+    def _refill_queue(self, study: Study) -> None:
         """The patent under review stays, since its verdict may come at any moment."""
         workspace = self.workspace
         waiting = [

@@ -28,7 +28,9 @@ def naive(tree, words):
     if isinstance(tree, str):
         patterns = tree.strip('"').replace("+", "*").split()
         spans = ((at, at + len(patterns)) for at in range(len(words) - len(patterns) + 1))
-        return {(a, b) for a, b in spans if all(map(fnmatchcase, words[a:b], patterns))}
+        return {
+            (a, b) for a, b in spans if all(map(fnmatchcase, words[a:b], patterns, strict=True))
+        }
     left, operator, right = naive(tree[0], words), tree[1], naive(tree[2], words)
     if operator in ("or", "and"):
         return left | right if operator == "or" or (left and right) else set()

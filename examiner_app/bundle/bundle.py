@@ -62,7 +62,7 @@ class Bundle:
         return History(self.scheme, load_changes(self.changes_file) if self.changes_file else [])
 
     @classmethod
-    def load(cls, folder: Columns, facts: Mapping[str, Any]) -> "Bundle":
+    def load(cls, folder: Columns, facts: Mapping[str, Any]) -> Bundle:
         reload = partial(load_scheme, folder / "scheme", facts)
         scheme, usage = reload(), folder.array("usage")
         labels = label_index(scheme, Quantised.load(folder / "labels"), usage)
@@ -78,7 +78,7 @@ class Bundle:
         return cls(model, scheme, usage, labels, folder.path.name, reload, places, corpora, changes)
 
     @classmethod
-    def starter(cls, model: Model) -> "Bundle":
+    def starter(cls, model: Model) -> Bundle:
         """Nothing is written: at this size an exact search is ready sooner than a graph."""
         learned, scheme = model.labels, starter_scheme(model.labels)
         usage = learned.usage[: len(scheme)]

@@ -91,7 +91,7 @@ class Corpus:
         return np.flatnonzero((self.keys[rows] != patent.keys).all(axis=1))
 
     @classmethod
-    def load(cls, folder: Columns) -> "Corpus":
+    def load(cls, folder: Columns) -> Corpus:
         graph = None
         if (folder / "graph").exists():
             graph = VectorIndex(Quantised.load(folder / "graph"))

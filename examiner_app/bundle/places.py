@@ -28,7 +28,7 @@ class Places:
     excludes: Sequence[str]
 
     @classmethod
-    def load(cls, folder: Columns) -> "Places":
+    def load(cls, folder: Columns) -> Places:
         return cls(
             TextIndex.open(folder.path / "text"),
             folder.table("title_tokens"),

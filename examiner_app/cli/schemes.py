@@ -170,7 +170,7 @@ def preview(rule: str, corpus: tuple[str, ...]) -> None:
         print(printable(f"{example.id}  …{excerpt}…"))
 
 
-def _pool(corpus: tuple[str, ...]) -> "Pool":
+def _pool(corpus: tuple[str, ...]) -> Pool:
     from examiner_app.encoders.model import Model
     from examiner_app.readers.files import noting_bad_documents, read_patents, summarise_faults
     from examiner_app.weak_labels.pool import Pool
@@ -183,9 +183,7 @@ def _pool(corpus: tuple[str, ...]) -> "Pool":
     return pool
 
 
-def _study(
-    source: str, corpus: tuple[str, ...], reviewed: Path | None, options: Options
-) -> "Study":
+def _study(source: str, corpus: tuple[str, ...], reviewed: Path | None, options: Options) -> Study:
     from examiner_app.weak_labels.outline import Outline
     from examiner_app.weak_labels.reviews import read_reviews
     from examiner_app.weak_labels.study import Study

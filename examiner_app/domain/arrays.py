@@ -50,7 +50,7 @@ def best(scores: Floats, count: int) -> Ints:
     return top[np.argsort(-scores[top], kind="stable")]
 
 
-def table_of(rows: Sequence[Sequence[int]], width: int) -> "sparse.csr_array":
+def table_of(rows: Sequence[Sequence[int]], width: int) -> sparse.csr_array:
     """A sparse table with ones in the listed columns of each row."""
     from scipy import sparse
 
@@ -61,6 +61,6 @@ def table_of(rows: Sequence[Sequence[int]], width: int) -> "sparse.csr_array":
     )
 
 
-def row_of(table: "sparse.csr_array", row: int) -> Ints:
+def row_of(table: sparse.csr_array, row: int) -> Ints:
     """The columns in use in one row."""
     return np.asarray(table.indices[table.indptr[row] : table.indptr[row + 1]])

@@ -127,7 +127,7 @@ class Review:
             year=None,
         )
 
-    def put(self, *decisions: Decision) -> "Review":
+    def put(self, *decisions: Decision) -> Review:
         """A new first symbol demotes the old. Losing the first symbol reopens the patent."""
         merged = dict(self.decisions)
         for decision in decisions:
@@ -144,17 +144,17 @@ class Review:
             changed, combinations=combinations, finished=self.finished and changed.may_finish
         )
 
-    def offer(self, offered: Iterable[Decision]) -> "Review":
+    def offer(self, offered: Iterable[Decision]) -> Review:
         """Record what was on show, so that unreviewed can be told from never suggested."""
         return self.put(*(offer for offer in offered if offer.symbol not in self.decisions))
 
-    def accept(self, offer: Decision, role: Role | None = None) -> "Review":
+    def accept(self, offer: Decision, role: Role | None = None) -> Review:
         """Without a role it keeps the one it has, or takes the highest that is free."""
         role = role or self.allocation.get(offer.symbol) or self._natural_role(offer.symbol)
         verdict = Verdict.ADDED if offer.origin is Origin.EXAMINER else Verdict.ACCEPTED
         return self.put(replace(self._keeping_remarks(offer), verdict=verdict, role=role))
 
-    def accept_proposal(self, proposal: Iterable[tuple[Decision, Role]]) -> "Review":
+    def accept_proposal(self, proposal: Iterable[tuple[Decision, Role]]) -> Review:
         """What the examiner has already decided stands."""
         review = self
         for offer, role in proposal:
@@ -163,11 +163,11 @@ class Review:
                 review = review.accept(offer, role if free else None)
         return review
 
-    def set_aside(self, offer: Decision, verdict: Verdict) -> "Review":
+    def set_aside(self, offer: Decision, verdict: Verdict) -> Review:
         """Reject, defer, or take back to unreviewed."""
         return self.put(replace(self._keeping_remarks(offer), verdict=verdict, role=None))
 
-    def substitute(self, old: Decision, new: Decision) -> "Review":
+    def substitute(self, old: Decision, new: Decision) -> Review:
         """The new symbol takes the old one's role, and its place in combination sets."""
         if old.symbol == new.symbol:
             raise InputError("Choose a symbol other than the one to replace.")
@@ -182,10 +182,10 @@ class Review:
         )
         return replace(review.combine(sets), finished=self.finished and review.may_finish)
 
-    def give_reason(self, offer: Decision, reason: str) -> "Review":
+    def give_reason(self, offer: Decision, reason: str) -> Review:
         return self.put(replace(self.decisions.get(offer.symbol, offer), reason=reason))
 
-    def combine(self, combinations: Iterable[Iterable[str]]) -> "Review":
+    def combine(self, combinations: Iterable[Iterable[str]]) -> Review:
         groups = tuple(map(tuple, combinations))
         for group in groups:
             if len(group) < 2:
@@ -196,15 +196,15 @@ class Review:
                 )
         return replace(self, combinations=groups)
 
-    def annotate(self, note: str) -> "Review":
+    def annotate(self, note: str) -> Review:
         return replace(self, note=note)
 
-    def finish(self) -> "Review":
+    def finish(self) -> Review:
         if not self.may_finish:
             raise InputError("A finished patent needs exactly one first symbol. Set one.")
         return replace(self, finished=True)
 
-    def reapply(self, before: "Review", after: "Review") -> "Review":
+    def reapply(self, before: Review, after: Review) -> Review:
         """Make again, on this review, the change from one review to another.
 
         Undo goes through here, so it leaves alone what a second window has decided since.

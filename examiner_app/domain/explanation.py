@@ -42,7 +42,7 @@ class Explanation:
         weights: Floats,
         error: float,
         shares: Floats | None = None,
-    ) -> "Explanation":
+    ) -> Explanation:
         """Weights with one span, such as the pieces of a word, add up."""
         starts, first, slots = np.unique(spans[:, 0], return_index=True, return_inverse=True)
         weights, summed = sums_by(slots, weights), 1.0 if shares is None else sums_by(slots, shares)

@@ -54,7 +54,7 @@ class Passage:
         span = np.searchsorted(limits, positions, side="right").clip(max=len(limits) - 1)
         return np.asarray(np.minimum(positions + (ends + 1 - limits)[span], ends[span]))
 
-    def cut(self, length: int) -> "Passage":
+    def cut(self, length: int) -> Passage:
         stop = int(self.offsets(np.array(length)))
         last = next(at for at, (start, end) in enumerate(self.spans) if start <= stop <= end)
         spans = (*self.spans[:last], (self.spans[last][0], stop))

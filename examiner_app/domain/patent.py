@@ -43,7 +43,7 @@ class Patent:
                 object.__setattr__(self, name, tuple(value))
         check_length(sum(map(len, (self.title, self.abstract, self.description, *self.claims))))
 
-    def with_parts_of(self, edited: "Patent") -> "Patent":
+    def with_parts_of(self, edited: Patent) -> Patent:
         """This document with another text."""
         names = [*PARTS, "source", "notes"]
         if edited.cpc or self.source:  # symbols that were read from the old text go with it
@@ -65,7 +65,7 @@ class Patent:
             f"{self.title}\n{self.abstract or ' '.join(self.claims[:1]) or self.description[:2000]}"
         )
 
-    def shortened(self) -> "Patent":
+    def shortened(self) -> Patent:
         """Only its lead, which is all that indexes and training read."""
         if not (self.claims or self.description or self.source):
             return self

@@ -138,7 +138,7 @@ class Scheme:
             return nodes
         return self.lift(nodes, MAIN_GROUP if level is Level.MAIN_GROUP else SUBCLASS)
 
-    def lineages(self, nodes: Ints, decay: float = 1.0) -> "sparse.csr_array":
+    def lineages(self, nodes: Ints, decay: float = 1.0) -> sparse.csr_array:
         """A row per node: 1 at the node, decay at its parent, decay squared above, and so on."""
         from scipy import sparse
 

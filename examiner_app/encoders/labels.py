@@ -44,7 +44,7 @@ class LearnedLabels:
     spellings: list[str]
 
     @classmethod
-    def load(cls, folder: Columns) -> "LearnedLabels":
+    def load(cls, folder: Columns) -> LearnedLabels:
         return cls(
             folder.names("release")[0],
             folder.names("symbols"),

@@ -59,7 +59,7 @@ class Words:
     lengths: Ints
 
     @classmethod
-    def of(cls, texts: Sequence[str]) -> "Words":
+    def of(cls, texts: Sequence[str]) -> Words:
         split = [words_of(text) for text in texts]
         numbers = {word: at for at, word in enumerate(dict.fromkeys(chain.from_iterable(split)))}
         sequence = np.fromiter(map(numbers.__getitem__, chain.from_iterable(split)), np.int64)

@@ -24,7 +24,7 @@ class StoredTransformer:
     vectors: dict[str, Floats]
 
     @classmethod
-    def load(cls, folder: Columns) -> "StoredTransformer":
+    def load(cls, folder: Columns) -> StoredTransformer:
         config, tokenizer = folder.texts("set_up")
         names: Sequence[Path] = sorted((folder / "matrices").path.iterdir())
         matrices = {path.name: Quantised.load(Columns(path)) for path in names}
@@ -46,12 +46,12 @@ class Model:
         shutil.copytree(source, folder.path / "words", copy_function=shutil.copyfile)
 
     @classmethod
-    def open(cls, path: Path) -> "Model":
+    def open(cls, path: Path) -> Model:
         sealed = open_sealed(path, "model")
         return cls.load(sealed.facts["name"], Columns(sealed.content))
 
     @classmethod
-    def load(cls, name: str, folder: Columns) -> "Model":
+    def load(cls, name: str, folder: Columns) -> Model:
         words = WordsEncoder.load(folder / "words")
         graph, transformer = folder / "graph", folder / "transformer"
         return cls(

@@ -24,17 +24,17 @@ class PatentTransformer(torch.nn.Module):
         hidden = backbone.config.hidden_size
         self.backbone, self.tokenizer = backbone, tokenizer
         if getattr(backbone, "pooler", None) is not None:
-            backbone.pooler = None  # type: ignore[assignment]
+            backbone.pooler = None
         self.to_label_space = torch.nn.Linear(hidden, label_width)
         self.label_token = torch.nn.Linear(2 * label_width, hidden)
         self.verdict = torch.nn.Linear(hidden, label_width + 1)
 
     @classmethod
-    def load(cls, stored: StoredTransformer) -> "PatentTransformer":
+    def load(cls, stored: StoredTransformer) -> PatentTransformer:
         # oneDNN keeps a kernel for each length of text, which comes to hundreds of MB.
         for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
             os.environ.setdefault(cache, "64")
-        backbone = AutoModel.from_config(AutoConfig.for_model(**json.loads(stored.config)))  # type: ignore[no-untyped-call]
+        backbone = AutoModel.from_config(AutoConfig.for_model(**json.loads(stored.config)))
         network = cls(
             backbone,
             Tokenizer.from_str(stored.tokenizer),
@@ -60,7 +60,7 @@ class PatentTransformer(torch.nn.Module):
         config = self.backbone.config.to_dict() | {"_name_or_path": ""}
         folder.put_texts("set_up", [json.dumps(config), self.tokenizer.to_str()])
 
-    def moved(self, device: str) -> "PatentTransformer":
+    def moved(self, device: str) -> PatentTransformer:
         if not device.startswith("cuda") and self.backbone.config._attn_implementation != "eager":
             # Off CUDA the fused kernel's backward pass takes up to three times as long.
             self.backbone.set_attn_implementation("eager")

@@ -26,7 +26,7 @@ class Vocabulary:
     """The share of training texts that hold each stem."""
 
     @classmethod
-    def load(cls, folder: Columns) -> "Vocabulary":
+    def load(cls, folder: Columns) -> Vocabulary:
         names, array = folder.names, folder.array
         return cls(names("pieces"), names("stems"), array("pairs"), array("shares"))
 

@@ -54,7 +54,7 @@ class WordsEncoder:
     head: dict[str, Floats]
 
     @classmethod
-    def load(cls, folder: Columns) -> "WordsEncoder":
+    def load(cls, folder: Columns) -> WordsEncoder:
         head = (folder / "head").arrays()
         return cls(
             Vocabulary.load(folder / "vocabulary"),

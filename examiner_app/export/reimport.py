@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from enum import Enum
 from pathlib import Path
-from typing import TypeVar
 
 from examiner_app.domain.decision import Decision, Origin, Review, Verdict, now
 from examiner_app.domain.docket import Document
@@ -22,7 +21,6 @@ MAX_BYTES = 1 << 30
 _REQUIRED = ("text_hash", "symbol", "decision")
 _HASH = re.compile(rf"{HASH_PREFIX}([0-9a-f]{{32}})")
 Spelling = Callable[[str], str]
-_Choice = TypeVar("_Choice", bound=Enum)
 
 
 @dataclass
@@ -146,7 +144,7 @@ def _word(row: dict[str, str], column: str) -> str:
     return row[column].strip().lower()
 
 
-def _choice(row: dict[str, str], column: str, default: _Choice) -> _Choice:
+def _choice[Choice: Enum](row: dict[str, str], column: str, default: Choice) -> Choice:
     try:
         return type(default)(_word(row, column) or default.value)
     except ValueError:
@@ -197,7 +195,7 @@ def _time(text: str) -> str:
                 for order in orders
                 for day in defaults
             }
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         readings = set()
     if len(readings) != 1:
         raise InputError(

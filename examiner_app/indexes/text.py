@@ -24,7 +24,7 @@ class TextIndex:
         self._index, self._schema, self._searcher = index, index.schema, index.searcher()
 
     @classmethod
-    def create(cls, fields: Sequence[str], path: Path | None = None) -> "TextIndex":
+    def create(cls, fields: Sequence[str], path: Path | None = None) -> TextIndex:
         """In memory when there is no path."""
         builder = tantivy.SchemaBuilder()
         builder.add_unsigned_field(_ROW, indexed=True, fast=True)
@@ -35,7 +35,7 @@ class TextIndex:
         return cls(tantivy.Index(builder.build(), str(path) if path else None))
 
     @classmethod
-    def open(cls, path: Path) -> "TextIndex":
+    def open(cls, path: Path) -> TextIndex:
         """Tantivy writes a lock file even to read, so it gets links in a folder of our own."""
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as mirror:
             for file in path.resolve().iterdir():

@@ -66,7 +66,7 @@ class Merit:
     """Of several networks, stacked; their scores are averaged."""
 
     @classmethod
-    def load(cls, folder: Columns) -> "Merit":
+    def load(cls, folder: Columns) -> Merit:
         return cls(
             Scaling(folder.names("features"), **(folder / "scaling").arrays()),
             (folder / "weights").arrays(),

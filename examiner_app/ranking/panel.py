@@ -63,7 +63,7 @@ class Panel:
     def close_reader_ready(self) -> bool:
         return self._close_reader is not None
 
-    def close_reader(self) -> "CloseReader | None":
+    def close_reader(self) -> CloseReader | None:
         """The first call imports torch, which takes seconds."""
         with self._loading:
             if self._close_reader is None and self.bundle.model.transformer:

@@ -35,7 +35,7 @@ class Ranker:
     calibration: Calibration
 
     @classmethod
-    def load(cls, folder: Columns) -> "Ranker":
+    def load(cls, folder: Columns) -> Ranker:
         return cls(
             Merit.load(folder / "merit"),
             folder.array("blend"),

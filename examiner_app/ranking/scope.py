@@ -17,7 +17,7 @@ class Scope:
     narrowed: bool
 
     @classmethod
-    def of(cls, scheme: Scheme, request: Request) -> "Scope":
+    def of(cls, scheme: Scheme, request: Request) -> Scope:
         if not (request.within or request.without or request.only is not None):
             return cls(scheme.assignable, narrowed=False)
         inside = np.full(len(scheme), not request.within)

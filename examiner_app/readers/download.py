@@ -1,12 +1,15 @@
 """Fetch the current scheme. This is the only code that opens a connection."""
 
 import re
+import ssl
 import zipfile
 from dataclasses import dataclass
+from importlib import metadata
 from pathlib import Path
 from urllib.parse import urljoin
 
 import httpx
+import truststore
 
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.progress import Progress, silent
@@ -25,7 +28,10 @@ class Download:
 
 def download_scheme(folder: Path, page: str, progress: Progress = silent) -> Download:
     """The newest title list that the page links to, and its definitions if they are linked."""
-    with httpx.Client(follow_redirects=True, timeout=20) as client:
+    # An office's TLS proxy signs with a certificate that only the system's own store holds.
+    trusted = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    headers = {"User-Agent": f"Examiner/{metadata.version('examiner')}"}
+    with httpx.Client(verify=trusted, headers=headers, follow_redirects=True, timeout=20) as client:
         listing = folder / "bulk.html"
         base = _fetch(client, page, listing, progress)
         links = {

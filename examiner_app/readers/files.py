@@ -100,7 +100,7 @@ def _read_file(reader: Reader, source: Source) -> Iterator[Patent | InputError]:
         yield error
     except UnicodeError:
         yield InputError(f"{name} {NOT_TEXT}.")
-    except (gzip.BadGzipFile, zipfile.BadZipFile, EOFError, zlib.error, NotImplementedError):
+    except gzip.BadGzipFile, zipfile.BadZipFile, EOFError, zlib.error, NotImplementedError:
         yield InputError(f"{name} is damaged or cut off, or packed by an unknown method.")
     except OSError as error:
         yield InputError(f"Cannot read {source}: {error.strerror}.")

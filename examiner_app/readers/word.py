@@ -32,7 +32,7 @@ def word_text(archive: zipfile.ZipFile, name: str) -> str:
     )
 
 
-def _paragraphs(body: etree._Element, numbering: "_Numbering") -> Iterator[str]:
+def _paragraphs(body: etree._Element, numbering: _Numbering) -> Iterator[str]:
     marks = "{*}pPr/{*}rPr/{*}"
     joining = {
         p

@@ -34,7 +34,7 @@ class Columns:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def __truediv__(self, name: str) -> "Columns":
+    def __truediv__(self, name: str) -> Columns:
         return Columns(self.path / name)
 
     def exists(self) -> bool:

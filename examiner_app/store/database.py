@@ -17,7 +17,7 @@ _PATIENCE_SECONDS = 20
 migrations = Migrations("examiner")
 
 
-@migrations()  # type: ignore[untyped-decorator]
+@migrations()
 def version_1(db: Database) -> None:
     # AUTOINCREMENT: a deleted patent's key, which another window may hold, is never reused.
     db.execute(
@@ -114,7 +114,9 @@ class Store:
     def _connection(self) -> Iterator[Database]:
         try:
             if not hasattr(self._local, "db"):
-                connection = sqlite3.connect(self.path, _PATIENCE_SECONDS, isolation_level=None)
+                connection = sqlite3.connect(
+                    self.path, timeout=_PATIENCE_SECONDS, isolation_level=None
+                )
                 connection.executescript(
                     "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON"
                 )

@@ -151,7 +151,7 @@ def _seal(manifest: dict[str, Any]) -> str:
 def _checksum(file: Path) -> str | None:
     try:
         with file.open("rb") as handle:
-            return hashlib.file_digest(handle, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(handle, xxhash.xxh3_64).hexdigest()
     except OSError:
         return None
 

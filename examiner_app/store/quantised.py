@@ -21,7 +21,7 @@ class Quantised:
     bits: int
 
     @classmethod
-    def of(cls, vectors: Floats, bits: int) -> "Quantised":
+    def of(cls, vectors: Floats, bits: int) -> Quantised:
         """The width must be a multiple of 8 / bits."""
         per_byte, middle = 8 // bits, (2**bits - 1) / 2
         codes = np.zeros((len(vectors), vectors.shape[1] // per_byte), np.uint8)
@@ -40,18 +40,18 @@ class Quantised:
         return cls(codes, scales, bits)
 
     @classmethod
-    def join(cls, parts: "list[Quantised]") -> "Quantised":
+    def join(cls, parts: list[Quantised]) -> Quantised:
         codes, scales = [part.codes for part in parts], [part.scales for part in parts]
         return cls(np.concatenate(codes), np.concatenate(scales), parts[0].bits)
 
     @classmethod
-    def load(cls, folder: Columns) -> "Quantised":
+    def load(cls, folder: Columns) -> Quantised:
         return cls(folder.array("codes"), folder.array("scales"), int(folder.array("bits")[0]))
 
     def save(self, folder: Columns) -> None:
         folder.put(codes=self.codes, scales=self.scales, bits=np.array([self.bits]))
 
-    def normalised(self) -> "Quantised":
+    def normalised(self) -> Quantised:
         squares = (_levels(self.bits) ** 2).sum(axis=1)
         lengths = [squares.take(self.codes[part]).sum(axis=1) for part in chunks(len(self), 2048)]
         return Quantised(self.codes, np.concatenate(lengths) ** -0.5, self.bits)

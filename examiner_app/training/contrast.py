@@ -23,9 +23,7 @@ class Contest:
     stresses: Floats
 
     @classmethod
-    def among(
-        cls, nodes: Ints, offsets: Floats, labels: sparse.csr_array, counts: Ints
-    ) -> "Contest":
+    def among(cls, nodes: Ints, offsets: Floats, labels: sparse.csr_array, counts: Ints) -> Contest:
         """The nodes must ascend, and include the batch's labels."""
         rows = np.repeat(np.arange(labels.shape[0]), np.diff(labels.indptr))
         # A patent must not see itself in its label's count, or rare labels look too likely.
@@ -63,7 +61,7 @@ def contrastive_loss(
 
     rows, columns, scaled = tensor(contest.rows), tensor(contest.columns), texts * COSINE_SCALE
     right = (scaled[rows] * labels[columns]).sum(dim=1) + tensor(contest.right_offsets)
-    wrong = _WrongMass.apply(scaled, labels, tensor(contest.offsets), rows, columns)  # type: ignore[no-untyped-call]
+    wrong = _WrongMass.apply(scaled, labels, tensor(contest.offsets), rows, columns)
     sizes = np.maximum(np.bincount(contest.rows, minlength=len(weights)), 1)
     shares = ((weights / np.sqrt(6 * sizes))[contest.rows] * contest.stresses).astype(np.float32)
     return (torch.nn.functional.softplus(wrong[rows] - right) * tensor(shares)).sum()

@@ -36,9 +36,7 @@ class Examples:
     """Whether it is of a kind that the dev patents have far more of."""
 
     @classmethod
-    def of(
-        cls, patents: Iterable[Patent], placer: SymbolPlacer, emphasis: float = 1.0
-    ) -> "Examples":
+    def of(cls, patents: Iterable[Patent], placer: SymbolPlacer, emphasis: float = 1.0) -> Examples:
         """Patents with no text, or no symbol in the scheme, teach nothing, and are left out."""
         placed = [
             (patent, nodes)
@@ -58,11 +56,11 @@ class Examples:
     def __len__(self) -> int:
         return len(self.patents)
 
-    def __getitem__(self, rows: Ints) -> "Examples":
+    def __getitem__(self, rows: Ints) -> Examples:
         patents = [self.patents[row] for row in rows.tolist()]
         return Examples(self.scheme, patents, self.labels[rows], *(c[rows] for c in self._columns))
 
-    def __add__(self, other: "Examples") -> "Examples":
+    def __add__(self, other: Examples) -> Examples:
         return Examples(
             self.scheme,
             [*self.patents, *other.patents],
@@ -74,10 +72,10 @@ class Examples:
     def _columns(self) -> tuple[Any, ...]:
         return self.emphasis, self.twins, self.alike
 
-    def with_twins(self, progress: Progress) -> "Examples":
+    def with_twins(self, progress: Progress) -> Examples:
         return replace(self, twins=count_twins([p.lead for p in self.patents], progress))
 
-    def compared_with(self, dev: "Examples") -> "Examples":
+    def compared_with(self, dev: Examples) -> Examples:
         """A corpus is pieced together from sources, each with its own fields and habits.
 
         What a record states tells the sources apart, and the dev patents show which is wanted.
@@ -90,7 +88,7 @@ class Examples:
         names_inventive = np.array([patent.inventive is not None for patent in self.patents])
         return np.asarray(self.complete + 2 * names_inventive)
 
-    def without(self, others: "Examples") -> "Examples":
+    def without(self, others: Examples) -> Examples:
         """All but the patents that are among the others, by number or by text."""
         known = {key for patent in others.patents for key in patent.keys}
         return self[np.flatnonzero([known.isdisjoint(patent.keys) for patent in self.patents])]
@@ -128,7 +126,7 @@ class Examples:
             table.data[table.indptr[row] : table.indptr[row + 1]] = stresses / stresses.mean()
         return table
 
-    def hold_out(self, count: int) -> tuple["Examples", "Examples"]:
+    def hold_out(self, count: int) -> tuple[Examples, Examples]:
         """(the rest, the held out). Those are drawn to be like new patents; decisions go last."""
         odds = self.weights * self.trust**3 * (1 + (self.ages <= RECENT_YEARS))
         waits = np.random.default_rng(0).exponential(size=len(self)) / odds

@@ -84,7 +84,7 @@ def train_graph(
         patents = normalize(multiply(batch_edges, network(words, features[words])))
         kinship = torch.from_numpy((profiles[rows] @ profiles[rows].T).toarray()).to(device)
         optimiser.zero_grad()
-        _loss(patents, kinship).backward()  # type: ignore[no-untyped-call]
+        _loss(patents, kinship).backward()
         step.set_rates(optimiser)
         optimiser.step()
     with torch.no_grad():

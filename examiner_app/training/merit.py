@@ -114,7 +114,7 @@ def _train(cases: Sequence[_Case], seed: int, progress: Progress) -> dict[str, t
         inputs = pad_sequence([case.inputs for case in batch], True).float()
         before, after = network(inputs, relations.div_(255).square_(), gains >= 0)
         optimiser.zero_grad()
-        (_loss(after, gains) + FIRST_LOOK_WEIGHT * _loss(before, gains)).backward()  # type: ignore[no-untyped-call]
+        (_loss(after, gains) + FIRST_LOOK_WEIGHT * _loss(before, gains)).backward()
         Step(rows, np.random.default_rng(), number, len(batches)).set_rates(optimiser, warm_up=100)
         optimiser.step()
     return network.state_dict()

@@ -9,7 +9,7 @@ from examiner_app.domain.arrays import Ints
 
 def multiply(table: sparse.csr_array, vectors: torch.Tensor) -> torch.Tensor:
     """table @ vectors, on all cores, with a gradient for the vectors."""
-    product: torch.Tensor = _Product.apply(table, vectors)  # type: ignore[no-untyped-call]
+    product: torch.Tensor = _Product.apply(table, vectors)
     return product
 
 

@@ -40,7 +40,7 @@ def choose_tokens(texts: Sequence[str], base_model: str, device: str, progress: 
     words = Words.of(texts)
     pieces = [UNKNOWN_PIECE, *sorted(piece for piece in numbers if _is_plain(piece))]
     vocabulary, spellings = _choose_stems_and_pairs(words, pieces)
-    table = base.transformers_model.get_input_embeddings().weight.detach().cpu().numpy()  # type: ignore[union-attr,operator]
+    table = base.transformers_model.get_input_embeddings().weight.detach().cpu().numpy()
     piece_vectors = table[[numbers[piece] for piece in pieces]]
     piece_vectors -= piece_vectors.mean(axis=0)
     piece_vectors /= np.linalg.norm(piece_vectors, axis=1).mean()

@@ -42,7 +42,7 @@ def train_transformer(
     vectors = torch.from_numpy(model.labels.vectors_in(scheme, words, progress)[:]).to(device)
     # Every label in use is a rival, so the hardest negatives are always among them.
     rivals = np.flatnonzero(examples.counts)
-    rival_vectors, prior = vectors[rivals], label_prior(examples.counts[rivals])
+    rival_vectors, prior = vectors[torch.from_numpy(rivals)], label_prior(examples.counts[rivals])
     rival_prior = torch.from_numpy(prior).to(device)
     if model.transformer:
         network = PatentTransformer.load(model.transformer).requires_grad_().moved(device)
@@ -95,7 +95,7 @@ def train_transformer(
             * unlikeness.sum()
         )
         optimiser.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         step.set_rates(optimiser, warm_up=60)
         optimiser.step()

@@ -137,7 +137,7 @@ class WordsTrainer:
             labels = normalize(multiply(lineages, place_sums))
             optimiser.zero_grad()
             loss = contrastive_loss(network(text_sums), labels, contest, self._weights[step.rows])
-            loss.backward()  # type: ignore[no-untyped-call]
+            loss.backward()
             step.set_rates(optimiser)
             optimiser.step()
             rows, used = compact(bags)

@@ -68,8 +68,8 @@ class Highlights:
                 (np.abs(strengths) >= faintest) & (ends >= top) & (starts <= bottom + 200)
             ):
                 selection = QTextEdit.ExtraSelection()
-                selection.cursor = self.cursor(int(starts[at]), int(ends[at]))  # type: ignore[attr-defined]
-                selection.format = style(float(strengths[at]))  # type: ignore[attr-defined]
+                selection.cursor = self.cursor(int(starts[at]), int(ends[at]))
+                selection.format = style(float(strengths[at]))
                 selections.append(selection)
         editor.setExtraSelections(selections)
 

@@ -33,7 +33,7 @@ class Loaded:
     fault: str
 
     @classmethod
-    def assemble(cls, load_scheme: Callable[[], Scheme], *facts: Any) -> "Loaded":
+    def assemble(cls, load_scheme: Callable[[], Scheme], *facts: Any) -> Loaded:
         """Runs as the answer is received, which is off the window's thread too."""
         scheme = load_scheme()
         scheme.children(scheme.nodes[scheme.symbols[0]])  # fills the scheme's caches

@@ -97,7 +97,7 @@ class RowPainter(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row, palette, font = self.rows[index.row()], colours(), self._labels.font()
-        box, state = QRect(option.rect), option.state  # type: ignore[attr-defined]
+        box, state = QRect(option.rect), option.state
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if heading := self._heading_height(index.row()):

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from examiner_app.ui.window import Window
 
 
-def open_window(files: Sequence[Path] = (), bundle: Path | None = None) -> "Window":
+def open_window(files: Sequence[Path] = (), bundle: Path | None = None) -> Window:
     # The worker starts first, and loads the model while this process loads Qt.
     worker = WorkerProcess(bundle, None)
     from PySide6.QtGui import QIcon

@@ -22,7 +22,7 @@ Command = tuple[str, str, Callable[[], object]]
 Entry = Command | tuple[str, Sequence[Command]] | QMenu | None
 
 
-def add_menus(window: "Window") -> dict[str, QAction]:
+def add_menus(window: Window) -> dict[str, QAction]:
     """Return the actions by their plain text. Letter keys work wherever no text is being typed."""
     actions = {}
 
@@ -50,7 +50,7 @@ def add_menus(window: "Window") -> dict[str, QAction]:
     return actions
 
 
-def _file(window: "Window") -> list[Entry]:
+def _file(window: Window) -> list[Entry]:
     filing, samples = window.filing, sorted((shipped("resources") / "samples").glob("*.txt"))
     return [
         ("&New draft", "Ctrl+N", window.new_draft),
@@ -76,7 +76,7 @@ def _file(window: "Window") -> list[Entry]:
     ]
 
 
-def _decide(window: "Window") -> list[Entry]:
+def _decide(window: Window) -> list[Entry]:
     deciding, desk = window.deciding, window.desk
 
     def and_advance(command: Callable[[], None]) -> Callable[[], None]:
@@ -134,7 +134,7 @@ def _decide(window: "Window") -> list[Entry]:
     ]
 
 
-def _scheme(window: "Window") -> list[Entry]:
+def _scheme(window: Window) -> list[Entry]:
     desk = window.desk
     levels = enumerate(LEVELS.items(), 1)
     for_the_cpc: list[Entry] = [
@@ -162,7 +162,7 @@ def _scheme(window: "Window") -> list[Entry]:
     ]
 
 
-def _view(window: "Window") -> list[Entry]:
+def _view(window: Window) -> list[Entry]:
     return [
         ("Go to the &text", "Ctrl+1", window.patent.editor.setFocus),
         ("Go to the &labels", "Ctrl+2 Esc", window.go_to_labels),
@@ -174,5 +174,5 @@ def _view(window: "Window") -> list[Entry]:
     ]
 
 
-def _help(window: "Window") -> list[Entry]:
+def _help(window: Window) -> list[Entry]:
     return [("&Keys", "F1", window.show_keys), ("&About Examiner", "", window.show_about)]

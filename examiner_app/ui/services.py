@@ -25,7 +25,7 @@ class Services:
         classifier = self.classifier()
         return classifier.reclassifier if isinstance(classifier, CpcClassifier) else None
 
-    def project(self, path: Path) -> "SchemeProject":
+    def project(self, path: Path) -> SchemeProject:
         from examiner_app.scheme_project import SchemeProject
 
         with self._lock:

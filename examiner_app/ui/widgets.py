@@ -33,7 +33,7 @@ def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
     return made
 
 
-def named(widget: Control, name: str) -> Control:
+def named[Control: QWidget](widget: Control, name: str) -> Control:
     """For screen readers."""
     widget.setAccessibleName(name)
     return widget

@@ -72,7 +72,7 @@ class WorkerProcess:
 class Job:
     """What a running job may use."""
 
-    def __init__(self, worker: "_Worker", order: Order) -> None:
+    def __init__(self, worker: _Worker, order: Order) -> None:
         self.services, self._worker, self._order = worker.services, worker, order
         self._step, self._reported = "", 0.0
 
@@ -107,7 +107,7 @@ def describe_crash(error: BaseException) -> str:
 
 
 class _Worker:
-    def __init__(self, news: Connection, services: "Services") -> None:
+    def __init__(self, news: Connection, services: Services) -> None:
         self.news, self.services, self.sending = news, services, threading.Lock()
         self.first_wanted: Counter[str] = Counter()
         self.running: Counter[str] = Counter()

@@ -116,9 +116,11 @@ class CloseReader:
         )
         for rows in np.split(order, range(size, len(order), size)):
             length = len(spans[rows[-1]])
-            embedded = network.embed(tokens[rows, :length])
+            embedded = network.embed(tokens[rows.tolist(), :length])
             with self.precision():
-                results = network(embedded, real[rows, :length], *self.label_inputs(nodes[rows]))
+                results = network(
+                    embedded, real[rows.tolist(), :length], *self.label_inputs(nodes[rows])
+                )
             vectors[rows], additions[rows] = (result.cpu().numpy() for result in results)
         return vectors, additions, [max(end for _, end in span) for span in spans]
 

@@ -26,7 +26,7 @@ class Opinion:
     """The log share of any labels."""
     details: Callable[[Ints], Details] = lambda nodes: {}
     """What else it can tell the ranker about them."""
-    neighbours: tuple["Neighbour", ...] = ()
+    neighbours: tuple[Neighbour, ...] = ()
     partial: bool = False
     """True when the view read only its favourites, and has no say on the rest."""
 
@@ -37,7 +37,7 @@ class Opinion:
         scores: Floats,
         score: Callable[[Ints], Floats],
         details: Callable[[Ints], Details],
-    ) -> "Opinion":
+    ) -> Opinion:
         """From a view that can score any label; `scores` are those of its best, descending."""
         weights = np.exp(scores - scores[0])
         total = scores[0] + np.log(weights.sum())
@@ -49,8 +49,8 @@ class Opinion:
         nodes: Ints,
         shares: Floats,
         details: Callable[[Ints], Details],
-        neighbours: tuple["Neighbour", ...] = (),
-    ) -> "Opinion":
+        neighbours: tuple[Neighbour, ...] = (),
+    ) -> Opinion:
         """From a view that knows only the labels it names, which must ascend."""
         order = best(shares, len(shares))
         return cls(

@@ -31,12 +31,12 @@ class TitlesView:
         order = np.argsort(nodes)
         order = order[self._scheme.assignable[nodes[order]]]
         nodes, matches = nodes[order], scores[order] / sum(terms.values())
-        weights = (matches / matches.max(initial=1e-9)) ** 8
+        weights = (matches / float(matches.max(initial=1e-9))) ** 8
 
         def details(others: Ints) -> Details:
             return {"bm25": look_up(nodes, matches, others), **self._overlaps(reading, others)}
 
-        return Opinion.of_votes(nodes, weights / max(weights.sum(), 1), details)
+        return Opinion.of_votes(nodes, weights / max(float(weights.sum()), 1), details)
 
     def _overlaps(self, reading: Reading, nodes: Ints) -> Details:
         """How much of each label's title, its ancestors' and its definition the patent holds."""

@@ -27,7 +27,7 @@ class WordsView:
 
     def consider_all(self, readings: Sequence[Reading]) -> list[Opinion]:
         opinions = vector_opinions(self._bundle, np.stack([r.vector for r in readings]))
-        return list(map(self._in_detail, readings, opinions))
+        return list(map(self._in_detail, readings, opinions, strict=True))
 
     def _in_detail(self, reading: Reading, opinion: Opinion) -> Opinion:
         index, parents = self._bundle.labels, self._bundle.scheme.parents
@@ -65,4 +65,4 @@ def vector_opinions(bundle: Bundle, vectors: Floats) -> list[Opinion]:
             favourites, scores, lambda nodes: index.score(vector, nodes), details
         )
 
-    return list(map(opinion, vectors, *index.search(vectors, FAVOURITES)))
+    return list(map(opinion, vectors, *index.search(vectors, FAVOURITES), strict=True))

@@ -32,7 +32,7 @@ class Batch:
     sketches: Sketches
     rows: Ints
 
-    def __getitem__(self, positions: Ints | slice) -> "Batch":
+    def __getitem__(self, positions: Ints | slice) -> Batch:
         return Batch(self.patents, self.sketches, self.rows[positions])
 
     def __len__(self) -> int:
@@ -57,7 +57,7 @@ class WordsFeatures(torch.nn.Module):
             self.register_buffer(name, values)
 
     @classmethod
-    def fit(cls, words: Bundle, sketches: Sketches) -> "WordsFeatures":
+    def fit(cls, words: Bundle, sketches: Sketches) -> WordsFeatures:
         """Keep the places that these patents reach, along the directions in which they differ."""
         sketches = sketches[:: 1 + len(sketches.vectors) // _FITTED_ON]
         reached = words.scheme.subtree_sums(
@@ -105,7 +105,7 @@ class TransformerFeatures(torch.nn.Module):
 
     at_once = 16
 
-    def __init__(self, network: "PatentTransformer") -> None:
+    def __init__(self, network: PatentTransformer) -> None:
         super().__init__()
         self.network = network
 

@@ -33,11 +33,11 @@ class Spans:
     def texts(self) -> Ints:
         return self.starts >> _TEXT_SHIFT
 
-    def __getitem__(self, which: np.ndarray) -> "Spans":
+    def __getitem__(self, which: np.ndarray) -> Spans:
         return Spans(self.starts[which], self.ends[which])
 
     @classmethod
-    def union(cls, *parts: "Spans") -> "Spans":
+    def union(cls, *parts: Spans) -> Spans:
         starts = np.concatenate([part.starts for part in parts])
         ends = np.concatenate([part.ends for part in parts])
         order = np.lexsort((ends, starts))
@@ -56,7 +56,7 @@ class WordIndex:
     size: int
 
     @classmethod
-    def of(cls, texts: Iterable[str]) -> "WordIndex":
+    def of(cls, texts: Iterable[str]) -> WordIndex:
         numbers: dict[str, int] = {}
         sequence, places, size, stream = (
             [np.zeros(0, np.int32)],
@@ -83,7 +83,7 @@ class WordIndex:
         )
 
     @classmethod
-    def load(cls, folder: Columns) -> "WordIndex":
+    def load(cls, folder: Columns) -> WordIndex:
         return cls(
             folder.names("words"),
             folder.array("bounds"),

@@ -41,7 +41,7 @@ class Outline:
     rules: tuple[Rule | None, ...]
 
     @classmethod
-    def of(cls, name: str, lines: Sequence[Line]) -> "Outline":
+    def of(cls, name: str, lines: Sequence[Line]) -> Outline:
         """Check the lines, which may be in any order."""
         ordered, rules = _in_tree_order(lines), []
         for line in ordered:
@@ -52,7 +52,7 @@ class Outline:
         return cls(name, tuple(ordered), tuple(rules))
 
     @classmethod
-    def read(cls, source: str | Path) -> "Outline":
+    def read(cls, source: str | Path) -> Outline:
         """From a file, or by the name of a built-in scheme."""
         path, lines = (
             Path(source)

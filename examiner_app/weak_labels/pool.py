@@ -35,7 +35,7 @@ class Sketches:
     nearest: Ints
     """The CPC groups that it thinks of."""
 
-    def __getitem__(self, rows: Ints | slice) -> "Sketches":
+    def __getitem__(self, rows: Ints | slice) -> Sketches:
         return Sketches(self.vectors[rows], self.nearest[rows])
 
     @property
@@ -63,7 +63,7 @@ class Pool:
     _sketches: Sketches | None = None
 
     @classmethod
-    def of(cls, patents: Iterable[Patent], model: Model, progress: Progress = silent) -> "Pool":
+    def of(cls, patents: Iterable[Patent], model: Model, progress: Progress = silent) -> Pool:
         ids, records, marks = list[str](), [], []
 
         def texts() -> Iterable[str]:
@@ -82,7 +82,7 @@ class Pool:
         return cls(ids, records, index, _families(np.array(marks)), model)
 
     @classmethod
-    def open(cls, path: Path) -> "Pool":
+    def open(cls, path: Path) -> Pool:
         sealed = open_sealed(path, "pool")
         folder = Columns(sealed.content)
         return cls(

@@ -20,7 +20,7 @@ class Reviewed:
     """A class that the scheme gained after the review is absent."""
 
     @classmethod
-    def of(cls, patent: Patent, labels: Collection[str], scheme: Scheme) -> "Reviewed":
+    def of(cls, patent: Patent, labels: Collection[str], scheme: Scheme) -> Reviewed:
         """These classes and their ancestors hold, and no others."""
         held = scheme.with_ancestors(labels)
         return cls(patent, {symbol: symbol in held for symbol in scheme.symbols})

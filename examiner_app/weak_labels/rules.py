@@ -47,8 +47,8 @@ class Term:
 class Join:
     kind: str
     """`or`, `and`, `not`, `near` in either order, or `then` in this order."""
-    left: "Rule"
-    right: "Rule"
+    left: Rule
+    right: Rule
     gap: int = 0
     """How many other words may stand between."""
 

@@ -28,7 +28,7 @@ class Sample:
     @classmethod
     def draw(
         cls, outline: Outline, pool: Pool, labels: Flags, seed: int = 0, usable: Flags | bool = True
-    ) -> "Sample":
+    ) -> Sample:
         rng, hit = np.random.default_rng(seed), np.asarray(labels.any(axis=1))
         positives, others = np.flatnonzero(hit & usable), np.flatnonzero(~hit & usable)
         wanted = min(NEGATIVES * len(positives), len(others))
@@ -90,5 +90,5 @@ def _nearness(outline: Outline, pool: Pool, hit: Flags) -> Floats:
     nearness = np.zeros(len(pool))
     for term in {term for rule in outline.rules if rule for term in terms_of(rule)}:
         holds = pool.index.hits(term) > 0
-        nearness += holds * (holds & hit).sum() / np.sqrt(max(holds.sum(), 1))
+        nearness += holds * (holds & hit).sum() / np.sqrt(max(int(holds.sum()), 1))
     return nearness

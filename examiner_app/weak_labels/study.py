@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 
 from examiner_app.domain.arrays import Floats, Ints, best, unit
 from examiner_app.domain.decision import now
@@ -137,7 +138,7 @@ class Study:
 
     def _corrected(self, reviews: Ints) -> Tagger:
         reviewed = self._met[0][reviews], self._met[1][reviews]
-        unreviewed = self._seen[self._open], self._hits[self._open]
+        unreviewed = self._seen[torch.from_numpy(self._open)], self._hits[self._open]
         return replace(
             self.tagger,
             correction=fit_correction(self.tagger, reviewed, self._truth[reviews], unreviewed),
@@ -147,7 +148,9 @@ class Study:
         likely, folds = np.zeros(self._truth.shape), np.arange(len(self._truth)) % FOLDS
         for fold in range(FOLDS):
             tagger, held = self._corrected(np.flatnonzero(folds != fold)), folds == fold
-            likely[held] = tagger.probabilities(self._met[0][held], self._met[1][held])
+            likely[held] = tagger.probabilities(
+                self._met[0][torch.from_numpy(held)], self._met[1][held]
+            )
         return likely
 
     def _patents(self, positions: Ints) -> Iterable[Patent]:

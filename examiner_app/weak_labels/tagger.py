@@ -37,7 +37,7 @@ class Correction:
     """In the head, and in a rule's match."""
 
     @classmethod
-    def none(cls, width: int, classes: int) -> "Correction":
+    def none(cls, width: int, classes: int) -> Correction:
         return cls(torch.zeros(width, classes), torch.zeros(classes), torch.tensor([1, RULE_BONUS]))
 
     def __call__(
@@ -117,7 +117,7 @@ class Tagger:
             )
 
     @classmethod
-    def load(cls, sealed: Sealed) -> "Tagger":
+    def load(cls, sealed: Sealed) -> Tagger:
         folder, facts = Columns(sealed.content), sealed.facts
 
         def state(name: str) -> dict[str, torch.Tensor]:

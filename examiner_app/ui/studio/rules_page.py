@@ -192,8 +192,8 @@ class RulesPage(QSplitter):
         mark, cursor = QTextEdit.ExtraSelection(), self.rule.textCursor()
         cursor.setPosition(position)
         cursor.movePosition(QTextCursor.MoveOperation.Right, QTextCursor.MoveMode.KeepAnchor)
-        mark.cursor = cursor  # type: ignore[attr-defined]
-        mark.format.setBackground(tint(colours().against, 0.7))  # type: ignore[attr-defined]
+        mark.cursor = cursor
+        mark.format.setBackground(tint(colours().against, 0.7))
         self.rule.setExtraSelections([mark])
 
     def _edited(self) -> None:
