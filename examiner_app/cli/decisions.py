@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from examiner_app.cli.options import FILE, bundle_option
+from examiner_app.cli.terminal import printable
 from examiner_app.locations import REVIEWS, schemes_folder
 
 scheme_option = click.option(
@@ -17,7 +18,7 @@ _DAY = click.DateTime(["%Y-%m-%d"])
 
 @click.group()
 def decisions() -> None:
-    """Export and import your decisions."""
+    """Export, import and restore your decisions."""
 
 
 @decisions.command()
@@ -62,11 +63,21 @@ def export(
 @click.argument("file", type=FILE)
 @scheme_option
 def import_(file: Path, scheme: str | None) -> None:
-    """Read the decisions in FILE. Where both have decided a symbol, the later decision stands."""
+    """Read the decisions in FILE. Where both have reviewed a patent, the later review stands."""
     from examiner_app.workspace import Workspace
 
     with Workspace(_store_of(scheme)) as workspace:
-        click.echo(workspace.import_csv(file), err=True)
+        for line in workspace.import_csv(file).split("\n"):
+            click.echo(printable(line), err=True)
+
+
+@decisions.command()
+@scheme_option
+def restore(scheme: str | None) -> None:
+    """Set a damaged workspace aside, and go on from its newest backup."""
+    from examiner_app.workspace import Workspace
+
+    click.echo(Workspace.restore(_store_of(scheme)), err=True)
 
 
 @decisions.command()

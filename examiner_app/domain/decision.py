@@ -49,6 +49,8 @@ class Decision:
     reason: str = ""
     reviewer: str = field(default="", compare=False)
     time: str = field(default="", compare=False)
+    class_id: str = field(default="", compare=False)
+    """In an own scheme, what identifies the class when its symbol changes."""
 
     def __post_init__(self) -> None:
         if (self.role is not None) != (self.verdict in (Verdict.ACCEPTED, Verdict.ADDED)):
@@ -77,6 +79,19 @@ def offer_of(symbol: str, ranking: Ranking, scheme: Scheme, model: str) -> Decis
         views={view: round(score, 4) for view, score in label.views.items()} if label else {},
         passage=label.passage.name if label and label.passage else "",
     )
+
+
+@dataclass(frozen=True)
+class ReviewState:
+    """What a review held beside its decisions, at one time."""
+
+    combinations: tuple[tuple[str, ...], ...] = ()
+    note: str = ""
+    finished: bool = False
+    reviewer: str = ""
+    time: str = ""
+    stands: bool = True
+    """False for the side that an import overruled."""
 
 
 @dataclass(frozen=True)

@@ -26,3 +26,17 @@ class Cancelled(ExaminerError):
 
 class StoreError(ExaminerError):
     """A workspace that cannot be read or written."""
+
+
+class DamagedWorkspace(StoreError):
+    def __init__(self, path: object) -> None:
+        super().__init__(
+            f"The workspace {path} is damaged. To restore its newest backup, "
+            "start the window again, or run `examiner decisions restore` "
+            "(with --scheme NAME for a scheme of your own)."
+        )
+
+
+class PatentDeleted(InputError):
+    def __init__(self) -> None:
+        super().__init__("This patent has been deleted from the docket.")

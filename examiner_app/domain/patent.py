@@ -86,9 +86,13 @@ class Patent:
     @cached_property
     def fingerprint(self) -> str:
         """The same for the same text, whatever its spacing or letter case."""
+        return hashlib.sha256("".join(self.squeezed).encode("utf-8", "replace")).hexdigest()[:32]
+
+    @property
+    def squeezed(self) -> tuple[str, ...]:
+        """Title, abstract, each claim and description, without spacing or letter case."""
         parts = (self.title, self.abstract, *self.claims, self.description)
-        squeezed = "".join("".join(parts).lower().split())
-        return hashlib.sha256(squeezed.encode("utf-8", "replace")).hexdigest()[:32]
+        return tuple("".join(part.lower().split()) for part in parts)
 
     @cached_property
     def keys(self) -> tuple[int, int]:

@@ -20,7 +20,15 @@ COLUMNS = (
     *("document_id", "source_file", "position", "text_hash", "symbol", "title", "scheme_version"),
     *("decision", "first_or_later", "inventive_or_additional", "c_set", "c_set_rank"),
     *("supporting_claims", "replaced_symbol", "origin", "rank", "score", *SCORES.values()),
-    *("model_version", "reviewer", "time_utc", "reason", "document_status", "document_note"),
+    *(
+        "model_version",
+        "reviewer",
+        "time_utc",
+        "reason",
+        "class_id",
+        "document_status",
+        "document_note",
+    ),
 )
 HASH_PREFIX = "sha256:"
 """Without it a spreadsheet would take some hashes for numbers."""
@@ -124,4 +132,5 @@ def _row(decision: Decision) -> Row:
         "reviewer": decision.reviewer,
         "time_utc": decision.time,
         "reason": decision.reason,
+        "class_id": decision.class_id,
     }

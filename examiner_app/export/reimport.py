@@ -1,14 +1,15 @@
 """Read a decisions CSV back, also after a spreadsheet has saved it again."""
 
+import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import Enum
 from pathlib import Path
 
-from examiner_app.domain.decision import Decision, Origin, Review, Verdict, now
+from examiner_app.domain.decision import Decision, Origin, Verdict, now
 from examiner_app.domain.docket import Document
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.ranking import Role
@@ -31,14 +32,36 @@ class Imported:
     """Of each combination set, by rank."""
     note: str = ""
     finished: bool = False
+    stated_times: dict[str, str] = field(default_factory=dict)
+    """Of each decision as the file has it. One that is missing or in the future counts as now."""
+
+    @property
+    def combinations(self) -> tuple[tuple[str, ...], ...]:
+        sets = (ranks for _, ranks in sorted(self.members.items()))
+        return tuple(tuple(ranks[rank] for rank in sorted(ranks)) for ranks in sets)
+
+    @property
+    def time(self) -> str:
+        return max((decision.time for decision in self.decisions.values()), default="")
+
+    @property
+    def digest(self) -> str:
+        rows = sorted(
+            repr((d.class_id or d.symbol, d.verdict, d.role, d.reason, self.stated_times[d.symbol]))
+            for d in self.decisions.values()
+        )
+        content = repr((rows, self.combinations, self.note, self.finished))
+        return hashlib.sha256(content.encode()).hexdigest()[:32]
 
 
-def read_decisions(path: Path, spell: Spelling) -> list[Imported]:
+def read_decisions(path: Path, spell: Spelling, classes: Mapping[str, str]) -> list[Imported]:
+    """`classes` has the symbols of an own scheme's classes, by id."""
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path.name} is larger than 1 GiB, the limit.")
-    documents: dict[str, Imported] = {}
+    documents: dict[tuple[str, str], Imported] = {}
     for number, cells in read_csv_file(path, _REQUIRED):
         row = defaultdict(str, {name: from_cell(cell) for name, cell in cells.items()})
+        row["symbol"] = classes.get(row["class_id"].strip(), row["symbol"])
         try:
             _add_row(documents, row, spell)
         except InputError as error:
@@ -46,44 +69,20 @@ def read_decisions(path: Path, spell: Spelling) -> list[Imported]:
     return list(documents.values())
 
 
-def merge(review: Review, imported: Imported) -> tuple[Review, int]:
-    """The later decision on a symbol wins. Also return how many of the review's were later."""
-    ours, theirs = review.decisions, imported.decisions
-
-    def standing(decision: Decision) -> tuple[bool, str]:
-        """Merely having seen a suggestion is no decision, and outranks none."""
-        return decision.verdict is not Verdict.UNREVIEWED, decision.time
-
-    differing = [decision for symbol, decision in theirs.items() if decision != ours.get(symbol)]
-    older = [d for d in differing if d.symbol in ours and standing(d) < standing(ours[d.symbol])]
-    kept = sum(review.verdict_on(d.symbol) is not Verdict.UNREVIEWED for d in older)
-    merged = review.put(*(decision for decision in differing if decision not in older))
-    if not kept:
-        sets = [
-            tuple(ranks[rank] for rank in sorted(ranks))
-            for _, ranks in sorted(imported.members.items())
-        ]
-        try:
-            merged = merged.combine(sets or merged.combinations).annotate(
-                imported.note or merged.note
-            )
-        except InputError as error:
-            raise InputError(f"{imported.document.id}: {error}") from error
-        merged = replace(
-            merged, finished=(imported.finished or merged.finished) and merged.may_finish
-        )
-    return merged, kept
-
-
-def _add_row(documents: dict[str, Imported], row: dict[str, str], spell: Spelling) -> None:
+def _add_row(
+    documents: dict[tuple[str, str], Imported], row: dict[str, str], spell: Spelling
+) -> None:
     if not (found := _HASH.fullmatch(row["text_hash"].strip().lower())):
         raise InputError(
             f"text_hash is {row['text_hash'][:50]!r}, not {HASH_PREFIX} and 32 hex digits."
         )
     document = Document(
-        row["document_id"] or found[1][:8], found[1], row["source_file"], _whole(row, "position")
+        row["document_id"].strip() or f"draft-{found[1][:8]}",
+        found[1],
+        row["source_file"],
+        _whole(row, "position"),
     )
-    imported = documents.setdefault(found[1], Imported(document))
+    imported = documents.setdefault((found[1], document.number), Imported(document))
     imported.note = imported.note or row["document_note"].replace("\r\n", "\n")
     imported.finished |= _word(row, "document_status") == "finished"
     if not (row["symbol"].strip() or row["decision"].strip()):
@@ -93,7 +92,8 @@ def _add_row(documents: dict[str, Imported], row: dict[str, str], spell: Spellin
         if imported.members[number].setdefault(_whole(row, "c_set_rank") or 0, symbol) != symbol:
             raise InputError(f"set {number} of {document.id} has two symbols at one rank.")
         return
-    decision = _decision(symbol, row, spell)
+    stated = imported.stated_times[symbol] = _time(row["time_utc"].strip())
+    decision = _decision(symbol, row, spell, min(stated or now(), now()))
     if imported.decisions.setdefault(symbol, decision) != decision:
         raise InputError(f"{document.id} has two different rows for {symbol}.")
     if (
@@ -103,7 +103,7 @@ def _add_row(documents: dict[str, Imported], row: dict[str, str], spell: Spellin
         raise InputError(f"{document.id} has two first symbols.")
 
 
-def _decision(symbol: str, row: dict[str, str], spell: Spelling) -> Decision:
+def _decision(symbol: str, row: dict[str, str], spell: Spelling, time: str) -> Decision:
     verdict = _choice(row, "decision", Verdict.UNREVIEWED)
     scores = {view: _number(row, column) for view, column in SCORES.items()}
     return Decision(
@@ -121,7 +121,8 @@ def _decision(symbol: str, row: dict[str, str], spell: Spelling) -> Decision:
         replaced=row["replaced_symbol"].strip() and spell(row["replaced_symbol"]),
         reason=row["reason"].replace("\r\n", "\n"),
         reviewer=row["reviewer"],
-        time=_time(row["time_utc"].strip()),
+        time=time,
+        class_id=row["class_id"].strip(),
     )
 
 
@@ -178,7 +179,7 @@ def _time(text: str) -> str:
     from dateutil import parser
 
     if not text:
-        return now()
+        return ""
     try:
         if re.match(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d", text) and not text.upper().endswith(
             ("M", "UTC")

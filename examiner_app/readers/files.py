@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import sys
 import zipfile
 import zlib
@@ -71,7 +72,7 @@ def _read_source(reader: Reader, source: Source) -> Iterator[Patent | InputError
         return
     inside = (path for path in sorted(Path(source).rglob("*")) if path.is_file())
     if not (files := [path for path in inside if may_hold_patents(path.relative_to(source).parts)]):
-        yield InputError(f"The folder {source} holds no documents.")
+        yield InputError(f"The folder {_as_text(str(source))} holds no documents.")
     for file in files:
         for found in _read_file(reader, file):
             yield found if isinstance(found, Patent) else DocumentError(str(found))
@@ -83,7 +84,7 @@ def _read_file(reader: Reader, source: Source) -> Iterator[Patent | InputError]:
         if isinstance(source, Pasted)
         else "stdin"
         if source == "-"
-        else Path(source).name
+        else _as_text(Path(source).name)
     )
     try:
         for position, found in enumerate(_findings(reader, source, name), 1):
@@ -103,7 +104,7 @@ def _read_file(reader: Reader, source: Source) -> Iterator[Patent | InputError]:
     except gzip.BadGzipFile, zipfile.BadZipFile, EOFError, zlib.error, NotImplementedError:
         yield InputError(f"{name} is damaged or cut off, or packed by an unknown method.")
     except OSError as error:
-        yield InputError(f"Cannot read {source}: {error.strerror}.")
+        yield InputError(f"Cannot read {_as_text(str(source))}: {error.strerror}.")
 
 
 def _findings(reader: Reader, source: Source, name: str) -> Findings:
@@ -112,3 +113,8 @@ def _findings(reader: Reader, source: Source, name: str) -> Findings:
         return
     with nullcontext(sys.stdin.buffer) if source == "-" else open(source, "rb") as raw:
         yield from reader.read_bytes(raw, name)
+
+
+def _as_text(file_name: str) -> str:
+    """Python keeps a name's bytes that are not UTF-8 in a form that SQLite and JSON refuse."""
+    return os.fsencode(file_name).decode(errors="replace")

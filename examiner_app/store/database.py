@@ -6,55 +6,58 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from sqlite_utils import Database, Migrations
+import psutil
+from sqlite_utils import Database
 
-from examiner_app.domain.errors import StoreError
+from examiner_app.domain.errors import DamagedWorkspace, StoreError
+from examiner_app.store.migrations import APPLICATION_ID, FORMAT, migrations
 
-APPLICATION_ID = 0x4558414D  # "EXAM"
-FORMAT = 1
-_PATIENCE_SECONDS = 20
+_BUSY_SECONDS = 20
+_LOCAL_FILE_SYSTEMS = frozenset(
+    "apfs btrfs ext2 ext3 ext4 f2fs hfs ntfs overlay refs tmpfs xfs zfs".split()  # noqa: SIM905
+)
 
-migrations = Migrations("examiner")
 
-
-@migrations()
-def version_1(db: Database) -> None:
-    # AUTOINCREMENT: a deleted patent's key, which another window may hold, is never reused.
-    db.execute(
-        """CREATE TABLE patents (
-            key INTEGER PRIMARY KEY AUTOINCREMENT, fingerprint TEXT NOT NULL UNIQUE,
-            id TEXT NOT NULL, source_file TEXT NOT NULL, position INTEGER, title TEXT NOT NULL,
-            status TEXT NOT NULL DEFAULT 'new', first TEXT,
-            suggested TEXT, confidence REAL, doubted INTEGER NOT NULL DEFAULT 0, ranked_by TEXT)"""
-    )
-    owner = "patent INTEGER NOT NULL REFERENCES patents ON DELETE CASCADE"
-    stamp = "reviewer TEXT NOT NULL, time TEXT NOT NULL"
-    db.execute(f"CREATE TABLE texts ({owner} PRIMARY KEY, record TEXT NOT NULL)")
-    db.execute(
-        f"""CREATE TABLE decisions (
-            number INTEGER PRIMARY KEY AUTOINCREMENT, {owner}, symbol TEXT NOT NULL,
-            verdict TEXT NOT NULL, role TEXT, origin TEXT NOT NULL, title TEXT NOT NULL,
-            release TEXT NOT NULL, model TEXT NOT NULL, rank INTEGER, confidence REAL,
-            views TEXT NOT NULL, passage TEXT NOT NULL, replaced TEXT NOT NULL,
-            reason TEXT NOT NULL, {stamp})"""
-    )
-    db.execute(
-        f"""CREATE TABLE reviews (
-            number INTEGER PRIMARY KEY AUTOINCREMENT, {owner}, combinations TEXT NOT NULL,
-            note TEXT NOT NULL, finished INTEGER NOT NULL, {stamp})"""
-    )
-    db.execute("CREATE TABLE preferences (name TEXT PRIMARY KEY, value TEXT NOT NULL)")
-    db.table("patents").create_index(["status"])
-    for table in ("decisions", "reviews"):
-        db.table(table).create_index(["patent"])
-        refuse = f"BEGIN SELECT RAISE(ABORT, '{table} are append-only'); END"
-        db.execute(f"CREATE TRIGGER {table}_stand BEFORE UPDATE ON {table} {refuse}")
-        db.execute(
-            f"""CREATE TRIGGER {table}_stay BEFORE DELETE ON {table}
-            WHEN EXISTS (SELECT 1 FROM patents WHERE key = OLD.patent) {refuse}"""
+def connect(path: Path) -> Database:
+    connection = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
+    try:
+        # Without temp_store, a large sort would put titles in the system's temporary folder.
+        connection.executescript(
+            """PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;
+            PRAGMA temp_store = MEMORY"""
         )
-    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-    db.execute("PRAGMA user_version = 1")
+        # SQLite's own LIKE and NOCASE know only ASCII letters.
+        connection.create_function("casefold", 1, str.casefold, deterministic=True)
+        return Database(connection, execute_plugins=False)
+    except sqlite3.Error:
+        connection.close()  # Windows cannot move a damaged file that is still open
+        raise
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def is_sound(db: Database) -> bool:
+    return bool(db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
+
+
+def is_on_local_disk(path: Path) -> bool:
+    """False also where that is unknown."""
+    path = path.resolve()
+    mounts = [m for m in psutil.disk_partitions(all=True) if path.is_relative_to(m.mountpoint)]
+    mount = max(reversed(mounts), key=lambda m: len(m.mountpoint), default=None)
+    return bool(
+        mount
+        and mount.fstype.lower() in _LOCAL_FILE_SYSTEMS
+        and "remote" not in mount.opts.split(",")
+    )
+
+
+def damage_marker(path: Path) -> Path:
+    """A file that says that damage was met, since opening reads too little to meet it again."""
+    return path.with_name(f"{path.name}.is-damaged")
 
 
 class Store:
@@ -66,30 +69,28 @@ class Store:
         # SQLite gives its side files the permissions of the main one.
         if not path.exists():
             path.touch(mode=0o600)
-        with self.reading() as db:
-            outdated = self._format(db) < FORMAT
-        if outdated:
-            with self.writing() as db:
-                migrations.apply(db)
-        with self._connection() as db:
-            # Changing the journal does not wait for other windows; the next to open it will.
-            if db.journal_mode != "wal":
-                with suppress(sqlite3.OperationalError):
-                    db.enable_wal()
+        self._inode = path.stat().st_ino
+        try:
+            self._prepare()
+        except StoreError:
+            self.close()
+            raise
 
     @contextmanager
     def reading(self) -> Iterator[Database]:
         """One consistent view."""
-        with self._connection() as db, db.atomic():
+        with self.connection() as db, db.atomic():
             yield db
 
     @contextmanager
     def writing(self) -> Iterator[Database]:
         """All or nothing, and on disk when the block ends. Other writers wait."""
-        with self._connection() as db:
+        with self.connection() as db:
             if db.conn.in_transaction:
                 yield db
                 return
+            if not (self.path.exists() and self.path.stat().st_ino == self._inode):
+                raise StoreError(f"{self.path} was replaced. Start Examiner again to use it.")
             db.execute("BEGIN IMMEDIATE")
             try:
                 yield db
@@ -97,10 +98,28 @@ class Store:
             finally:
                 db.rollback()
 
-    def scrub(self) -> None:
-        """Leave no trace of deleted rows in free pages or in the log."""
-        with self._connection() as db:
-            db.vacuum()
+    @contextmanager
+    def connection(self) -> Iterator[Database]:
+        """Outside any transaction."""
+        try:
+            if not hasattr(self._local, "db"):
+                self._local.db = connect(self.path)
+            yield self._local.db
+        except sqlite3.DatabaseError as error:
+            if is_damage(error):
+                raise self.damaged() from error
+            raise StoreError(
+                f"Cannot use the workspace {self.path}: {error}. Nothing was changed."
+            ) from error
+
+    def damaged(self) -> DamagedWorkspace:
+        with suppress(OSError):
+            damage_marker(self.path).touch(mode=0o600)
+        return DamagedWorkspace(self.path)
+
+    def empty_log(self) -> None:
+        """The write-ahead log still holds the pages as they were before an erasure."""
+        with self.connection() as db:
             if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
                 raise StoreError(
                     "Another window is reading the workspace. The text goes when that one closes."
@@ -110,24 +129,20 @@ class Store:
         if db := vars(self._local).pop("db", None):
             db.close()
 
-    @contextmanager
-    def _connection(self) -> Iterator[Database]:
-        try:
-            if not hasattr(self._local, "db"):
-                connection = sqlite3.connect(
-                    self.path, timeout=_PATIENCE_SECONDS, isolation_level=None
-                )
-                connection.executescript(
-                    "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON"
-                )
-                # SQLite's own LIKE and NOCASE know only ASCII letters.
-                connection.create_function("casefold", 1, str.casefold, deterministic=True)
-                self._local.db = Database(connection, execute_plugins=False)
-            yield self._local.db
-        except sqlite3.DatabaseError as error:
-            raise StoreError(
-                f"Cannot use the workspace {self.path}: {error}. Nothing was changed."
-            ) from error
+    def _prepare(self) -> None:
+        if damage_marker(self.path).exists():
+            raise DamagedWorkspace(self.path)
+        with self.reading() as db:
+            outdated = self._format(db) < FORMAT
+        if outdated:
+            with self.writing() as db:
+                migrations.apply(db)
+        # WAL needs shared memory, which a network drive lacks.
+        journal = "wal" if is_on_local_disk(self.path) else "delete"
+        # Changing the journal does not wait for other windows; the next to open it will.
+        with self.connection() as db, suppress(sqlite3.OperationalError):
+            if db.journal_mode != journal:
+                db.execute(f"PRAGMA journal_mode = {journal}")
 
     def _format(self, db: Database) -> int:
         if db.table_names() and db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:

@@ -31,6 +31,7 @@ class Background(QObject):
 
     failed = Signal(str)
     crashed = Signal(str)
+    job_ended = Signal()
     _arrived = Signal(object)
 
     def __init__(self, worker: WorkerProcess) -> None:
@@ -55,9 +56,16 @@ class Background(QObject):
         """Call `function(job, *arguments)` in the worker."""
         order = Order(lane, next(self._numbers), function, arguments, supersedes)
         self._send(order)
+        if supersedes:
+            self._forget(lane)
         self._waiters[order.number] = _Waiter(lane, done, partial, progress, failed)
 
     def cancel(self, lane: str) -> None:
+        self.stop(lane)
+        self._forget(lane)
+
+    def stop(self, lane: str) -> None:
+        """Ask the lane's jobs to stop, and still hear how far they came."""
         if self.busy(lane):
             self._send(Order(lane, next(self._numbers), None))
 
@@ -77,11 +85,10 @@ class Background(QObject):
         if not self._listener.is_alive():
             self.worker = WorkerProcess(*self.worker.paths)
             self._listener = self._listen()
-        if order.supersedes:
-            self._waiters = {
-                number: w for number, w in self._waiters.items() if w.lane != order.lane
-            }
         self._sender.submit(self.worker.orders.send, order)
+
+    def _forget(self, lane: str) -> None:
+        self._waiters = {number: w for number, w in self._waiters.items() if w.lane != lane}
 
     def _listen(self) -> threading.Thread:
         def relay() -> None:
@@ -116,3 +123,5 @@ class Background(QObject):
         }
         if receiver := receivers.get(news, waiter.failed):
             receiver("An unexpected error stopped the job." if news is News.CRASHED else content)
+        if news is not News.PARTIAL:
+            self.job_ended.emit()

@@ -9,7 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from examiner_app.domain.decision import Decision, Origin, Review, offer_of
-from examiner_app.domain.errors import InputError, StoreError
+from examiner_app.domain.errors import InputError, PatentDeleted, StoreError
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.ranking import Evidence, Ranking, Request, Suggestion
 from examiner_app.domain.revisions import Outdated
@@ -65,11 +65,15 @@ class Desk(QObject):
 
     def load_bundle(self, path: Path | None = None) -> None:
         def loaded(bundle: jobs.Loaded) -> None:
-            first, self.loaded = self.loaded is None, bundle
-            if not first:
+            before, self.loaded = self.loaded and self.loaded.scheme, bundle
+            if before:
                 self.request, self.ranking = Request(), Ranking()
                 self.symbol = self.evidence = None
                 self.hold()
+                if bundle.scheme.symbols != before.symbols and bundle.scheme.own:
+                    self._done.clear()  # its steps name classes by their old symbols
+                    self._undone.clear()
+                    self.refresh()
             self.bundle_changed.emit()
             self._rank(quick_first=True)
             self.background.run("warm", jobs.warm_up)
@@ -98,7 +102,9 @@ class Desk(QObject):
             self.background.cancel(lane)
 
     def edit(self, text: str, anew: bool) -> None:
-        """Text that replaces the whole page is a new draft, and overwrites no stored patent."""
+        """Take in typing. Text that replaces the whole page is a new draft."""
+        if self._drop_if_deleted() and not anew:
+            return
         patent, old = read_text(text) if text.strip() else None, self.patent
         if anew or not patent:
             self.key, self.symbol, self.request = None, None, Request(level=self.request.level)
@@ -106,21 +112,43 @@ class Desk(QObject):
             patent = old.with_parts_of(patent)
         self._revise(patent)
 
+    def paste(self, text: str) -> None:
+        """As a new draft, unless the docket has it already."""
+        self.save()
+        patent = read_text(text)
+        self._show(patent, key := self.workspace.key_of(patent), quick_first=True)
+        self._unsaved = key is None
+
+    def restore_text(self) -> str:
+        """Go to the file's own text; or in a draft, one stored version back."""
+        self.save()
+        if not (self.key and (entry := self.workspace.entry(self.key))):
+            raise InputError("This text is not on the docket.")
+        if entry.edited_from and self.workspace.entry(entry.edited_from):
+            self.open(entry.edited_from)
+            return "This is the text as it was opened. Your edited copy is still on the docket."
+        versions = self.workspace.versions(self.key)[::-1]
+        if not versions or not (at := versions.index(versions[-1])):
+            raise InputError("There is no earlier text.")
+        self.open(self.workspace.revise(self.key, versions[at - 1]))
+        return "This is the text before the last edit. History (H) has every version."
+
     def correct(self, patent: Patent) -> None:
         """Take the examiner's word for where the sections are."""
         self._revise(patent)
         self.opened.emit()
 
     def save(self, always: bool = False) -> None:
-        if self.patent and (self._unsaved or (always and self.key is None)):
-            workspace = self.workspace
+        if self._drop_if_deleted() or not self.patent:
+            return
+        if self._unsaved or (always and self.key is None):
+            workspace, key = self.workspace, self.key
             self.key = (
-                workspace.revise(self.key, self.patent)
-                if self.key
-                else workspace.add([self.patent])[0]
+                workspace.revise(key, self.patent) if key else workspace.add([self.patent])[0]
             )
             self._unsaved = False
             self.stored.emit()
+            self.refresh()
 
     def ask(self, **options: Any) -> None:
         """Change the level, or the part of the scheme that is ranked."""
@@ -173,7 +201,8 @@ class Desk(QObject):
         # A refused change must not put a draft on the docket.
         change(replace(self.review, needs_first=not self.scheme.own))
         self.save(always=True)
-        assert self.key
+        if not self.key:
+            raise PatentDeleted
         before, self.review = self.workspace.decide(
             self.key, lambda review: change(review.offer(shown))
         )
@@ -190,9 +219,16 @@ class Desk(QObject):
 
     def refresh(self) -> None:
         """Another window, or an import, may have changed the review."""
+        self._drop_if_deleted()
         if self.key and (review := self.workspace.review(self.key)) != self.review:
             self.review = review
             self.reviewed.emit()
+
+    def _drop_if_deleted(self) -> bool:
+        """What another window has erased must not be stored again from this one."""
+        if deleted := bool(self.key and not self.workspace.entry(self.key)):
+            self.clear()
+        return deleted
 
     def _find_successors(self) -> None:
         def found(outdated: Sequence[Outdated]) -> None:
@@ -225,18 +261,17 @@ class Desk(QObject):
         target.append((key, after, before))
         self.reviewed.emit()
 
-    def _show(self, patent: Patent | None, key: int | None) -> None:
+    def _show(self, patent: Patent | None, key: int | None, quick_first: bool = False) -> None:
         self.patent, self.key, self._unsaved = patent, key, False
         self.review = self.workspace.review(key) if key else Review()
         self.request, self.ranking = Request(level=self.request.level), Ranking()
         self.symbol = self.evidence = None
-        self._rank(quick_first=False)
+        self._rank(quick_first)
         self.opened.emit()
         self.ranked.emit(False)
 
     def _revise(self, patent: Patent | None) -> None:
         self.patent, self._unsaved = patent, patent is not None
-        self.key = (patent and self.workspace.key_of(patent)) or self.key
         self.review = self.workspace.review(self.key) if self.key else Review()
         self._rank(quick_first=True)
         self.edited.emit()
@@ -251,7 +286,13 @@ class Desk(QObject):
 
         def finish(ranking: Ranking) -> None:
             show(ranking)
-            if self.patent and self.key and self.loaded and self.request == Request():
+            if (
+                self.patent
+                and self.key
+                and self.loaded
+                and self.request == Request()
+                and not self._unsaved
+            ):
                 with suppress(StoreError):  # only the docket's summary, which can wait
                     self.workspace.note_rankings(
                         [(self.patent, ranking)], self.scheme, self.loaded.name

@@ -65,7 +65,7 @@ class DocketModel(QAbstractTableModel):
             return _cells(entry)[index.column()]
         if role == _TIP:
             return tooltip(
-                entry.id,
+                f"An edited copy of {entry.id}" if entry.edited_from else entry.id,
                 entry.title,
                 *[f"{counted(entry.doubted, 'printed symbol')} to review"][: entry.doubted],
             )
@@ -85,7 +85,7 @@ class DocketModel(QAbstractTableModel):
 def _cells(entry: Entry) -> tuple[str, ...]:
     confidence = "" if entry.confidence is None else percent(entry.confidence)
     return (
-        entry.id,
+        entry.name,
         entry.title,
         spaced(entry.symbol or ""),
         confidence,

@@ -5,12 +5,11 @@ from itertools import chain
 from PySide6.QtCore import QItemSelectionModel, Qt
 from PySide6.QtWidgets import QComboBox, QHeaderView, QLineEdit, QTableView
 
-from examiner_app.domain.docket import Status
 from examiner_app.domain.errors import InputError
 from examiner_app.ui import jobs
 from examiner_app.ui.desk import Desk
 from examiner_app.ui.docket_model import COLUMNS, DocketModel
-from examiner_app.ui.widgets import Pane, label, named
+from examiner_app.ui.widgets import ElidedLabel, Pane, named
 
 _SHOWS = {
     "all": "All",
@@ -34,7 +33,7 @@ class DocketPane(Pane):
         self.model, self.table, self.count = (
             DocketModel(desk.workspace),
             QTableView(),
-            label(style="muted"),
+            ElidedLabel(style="muted"),
         )
         self.words, self.shows = (
             named(QLineEdit(placeholderText="Filter"), "Filter the docket"),
@@ -42,7 +41,6 @@ class DocketPane(Pane):
         )
         self.shows.setAccessibleName("Which patents to list")
         self.shows.addItems(list(_SHOWS.values()))
-        self.count.setMinimumWidth(0)
         for widget in (self.count, self.words, self.shows):
             self.header.addWidget(widget)
         self.column.addWidget(self.table)
@@ -91,10 +89,9 @@ class DocketPane(Pane):
     def open_next_unfinished(self) -> bool:
         keys, at = self.model.keys, self._position()
         reclassifying = list(_SHOWS)[self.shows.currentIndex()] == "outdated"
-        passed = () if reclassifying else set(self._desk.workspace.find(show="finished"))
+        waiting = set(self._desk.workspace.find(show="all" if reclassifying else "unfinished"))
         for key in chain(keys[at + 1 :], [] if reclassifying else keys[: at + 1]):
-            entry = None if key in passed else self._desk.workspace.entry(key)
-            if entry and (reclassifying or entry.status is not Status.FINISHED):
+            if key in waiting:
                 self._desk.open(key)
                 return True
         return False

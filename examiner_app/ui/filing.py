@@ -7,9 +7,9 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from examiner_app.domain.errors import InputError
+from examiner_app.domain.errors import Cancelled, InputError
 from examiner_app.domain.wording import counted
-from examiner_app.readers.files import Source, summarise_faults
+from examiner_app.readers.files import FAULTS_LISTED, Source, summarise_faults
 from examiner_app.ui import jobs
 from examiner_app.ui.desk import Desk
 from examiner_app.ui.docket_pane import DocketPane
@@ -42,19 +42,23 @@ class Filing(QObject):
             self._docket.reload()
             self.arrived.emit()
 
-        def done(result: tuple[int, list[str]]) -> None:
-            count, faults = result
-            self._finish(f"Opened {counted(count, 'patent')}.")
-            if faults:
-                listed = "\n\n".join(summarise_faults(faults))
-                message(self._window, "Not everything could be opened", listed)
+        def done(opened: jobs.Opened) -> None:
+            self._finish(_describe(opened))
+            if opened.faults:
+                listed = "\n\n".join(summarise_faults(opened.faults))
+                everything = "\n".join(opened.faults) * (len(opened.faults) > FAULTS_LISTED)
+                message(self._window, "Not everything could be opened", listed, details=everything)
 
         if sources:
-            self._run(jobs.open_files, list(sources), partial=first, done=done)
+            self._run(jobs.open_files, list(sources), lane="open", partial=first, done=done)
 
     def stop(self) -> None:
-        self._desk.background.cancel("files")
-        self._finish("Stopped. What was read is on the docket.")
+        """Only the opening of files: exports, imports and deletions are in another lane."""
+        self._desk.background.stop("open")
+
+    @property
+    def busy(self) -> bool:
+        return self._desk.background.busy("open", "files")
 
     def export_decisions(self) -> None:
         dialog = ExportDialog(self._window, self._docket.selected_keys())
@@ -66,8 +70,15 @@ class Filing(QObject):
         dialog.open()
 
     def import_decisions(self) -> None:
+        def done(report: str) -> None:
+            summary, *conflicts = report.split("\n")
+            self._finish(summary)
+            if conflicts:
+                kept = "History (H) keeps both sides of each conflict."
+                message(self._window, "Conflicts", "\n".join([f"{summary} {kept}\n", *conflicts]))
+
         if name := QFileDialog.getOpenFileName(self._window, "Import decisions", "", CSV_FILES)[0]:
-            self._run(jobs.import_decisions, Path(name), done=self._finish)
+            self._run(jobs.import_decisions, Path(name), done=done)
 
     def delete(self) -> None:
         desk = self._desk
@@ -91,13 +102,22 @@ class Filing(QObject):
         box.setStandardButtons(QMessageBox.StandardButton.Cancel)
         box.addButton("&Delete", QMessageBox.ButtonRole.DestructiveRole).clicked.connect(confirmed)
 
-    def _run(self, function: Callable[..., object], *arguments: object, **receivers: Any) -> None:
+    def _run(
+        self,
+        function: Callable[..., object],
+        *arguments: object,
+        lane: str = "files",
+        **receivers: Any,
+    ) -> None:
         def failed(why: str) -> None:
+            if why == str(Cancelled()):
+                self.progressed.emit("", 0, 0)
+                return
             self._finish("")
             message(self._window, "Examiner", why)
 
         self._desk.background.run(
-            "files",
+            lane,
             function,
             *arguments,
             progress=self.progressed.emit,
@@ -111,3 +131,14 @@ class Filing(QObject):
         self.said.emit(report)
         self._desk.refresh()
         self._docket.take_in()
+
+
+def _describe(opened: jobs.Opened) -> str:
+    count, skipped = counted(opened.count, "patent"), opened.duplicates
+    said = f"Stopped after {count}, all on the docket." if opened.stopped else f"Opened {count}."
+    names = ", ".join(skipped[:3]) + "…" * (len(skipped) > 3)
+    return (
+        f"{said} On it already, so not added again: {len(skipped):,} ({names})."
+        if skipped
+        else said
+    )

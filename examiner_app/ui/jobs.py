@@ -1,12 +1,13 @@
 """The slow jobs. Each runs in the worker process, and returns plain values."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from examiner_app.domain.decision import Decision
-from examiner_app.domain.errors import InputError
+from examiner_app.domain.errors import Cancelled, InputError
 from examiner_app.domain.explanation import Explanation
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import chunks
@@ -147,25 +148,47 @@ def about(job: Job) -> tuple[str, str]:
     return diagnose(job.services.classifier()), licences()
 
 
-def open_files(job: Job, paths: Sequence[Source]) -> tuple[int, list[str]]:
-    """Deliver the first patent's key at once. Return how many were read, and what was not."""
-    faults: list[str] = []
+@dataclass
+class Opened:
+    count: int = 0
+    faults: list[str] = field(default_factory=list)
+    duplicates: list[str] = field(default_factory=list)
+    stopped: bool = False
+
+
+def open_files(job: Job, paths: Sequence[Source]) -> Opened:
+    """Deliver the first patent's key at once."""
+    opened, workspace = Opened(), job.services.workspace
 
     def patents() -> Iterator[Patent]:
-        count = 0
         for patent in read_patents(
-            *paths, on_fault=lambda fault: faults.append(str(fault)), progress=job.progress
+            *paths, on_fault=lambda fault: opened.faults.append(str(fault)), progress=job.progress
         ):
-            job.progress("Opening", count, 0)
-            if not patent.has_text:
-                faults.append(f"{patent.source_file}: {patent.id} has no title or other text.")
-                continue
-            if not count:
-                job.deliver(job.services.workspace.add([patent])[0])
-            count += 1
-            yield patent
+            if patent.has_text:
+                opened.count += 1
+                yield patent
+            else:
+                opened.faults.append(
+                    f"{patent.source_file}: {patent.id} has no title or other text."
+                )
+            job.progress("Opening", opened.count, 0)
 
-    return len(job.services.workspace.add(patents())), faults
+    def note_duplicate(patent: Patent) -> None:
+        opened.duplicates.append(patent.id)
+
+    try:
+        stream = patents()
+        for key in workspace.add(islice(stream, 1), note_duplicate):
+            job.deliver(key)
+        workspace.add(stream, note_duplicate)
+    except Cancelled:
+        opened.stopped = True
+    return opened
+
+
+def back_up(job: Job) -> None:
+    job.give_way()
+    job.services.workspace.back_up()
 
 
 def delete(job: Job, keys: Sequence[int]) -> None:

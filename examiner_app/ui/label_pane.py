@@ -10,7 +10,7 @@ from examiner_app.domain.symbol import spaced
 from examiner_app.ui.desk import Desk
 from examiner_app.ui.label_painter import RowPainter, ViewNames
 from examiner_app.ui.label_rows import Row, keeping_places, rows_of
-from examiner_app.ui.widgets import Pane, label, tooltip
+from examiner_app.ui.widgets import ElidedLabel, Pane, label, tooltip
 
 LEVELS = {Level.GROUP: "Groups", Level.MAIN_GROUP: "Main groups", Level.SUBCLASS: "Subclasses"}
 
@@ -29,7 +29,7 @@ class LabelPane(Pane):
         self.level = QComboBox()
         self.level.setAccessibleName("Level")
         self.level.addItems(list(LEVELS.values()))
-        self.scope, self.summary = label(style="muted"), label(style="notice", wrap=True)
+        self.scope, self.summary = ElidedLabel(style="muted"), label(style="notice", wrap=True)
         self.allocation = label(wrap=True)
         self.buttons = QHBoxLayout()
         self.header.addWidget(self.scope, 1)

@@ -19,14 +19,14 @@ def open_window(files: Sequence[Path] = (), bundle: Path | None = None) -> Windo
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 
+    from examiner_app.ui.recovery import open_workspace
     from examiner_app.ui.window import Window
-    from examiner_app.workspace import Workspace
 
     if not QApplication.instance():
         QApplication(["examiner"])
     QApplication.setApplicationName("Examiner")
     QApplication.setWindowIcon(QIcon(str(shipped("resources") / "icon.svg")))
-    window = Window(worker, Workspace())
+    window = Window(worker, open_workspace())
     window.show()
     if files:
         window.filing.open_files(files)

@@ -66,6 +66,7 @@ def _file(window: Window) -> list[Entry]:
         ),
         ("&Keep on the docket", "Ctrl+S", partial(window.desk.save, always=True)),
         ("Correct the &sections…", "Ctrl+Shift+S", window.correct_sections),
+        ("Restore the earlier &text", "Ctrl+Shift+R", window.desk.restore_text),
         ("&Delete…", "Ctrl+Del", filing.delete),
         None,
         ("&Export decisions…", "Ctrl+E", filing.export_decisions),
@@ -121,6 +122,7 @@ def _decide(window: Window) -> list[Entry]:
         None,
         ("Add any symbol…", "K Ctrl+K", deciding.add),
         ("No&te…", "T", deciding.annotate),
+        ("&History…", "H", window.show_history),
         (
             "Copy the symbols",
             [(f"As {form}", keys, partial(deciding.copy, form)) for form, keys in copies],

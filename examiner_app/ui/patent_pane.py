@@ -20,7 +20,7 @@ from examiner_app.readers.formats import is_structured
 from examiner_app.ui.desk import Desk
 from examiner_app.ui.highlights import Highlights
 from examiner_app.ui.theme import colours, resized, tint
-from examiner_app.ui.widgets import Pane, label
+from examiner_app.ui.widgets import ElidedLabel, Pane, label
 
 TYPING_PAUSE_MS = 150
 
@@ -55,7 +55,7 @@ class PatentPane(Pane):
         super().__init__("Patent")
         self._desk, self._anew, self._filling = desk, False, False
         self.name, self.sections, self.legend = (
-            label(style="muted"),
+            ElidedLabel(style="muted"),
             label(style="muted", wrap=True),
             label(style="muted", wrap=True),
         )
@@ -92,9 +92,7 @@ class PatentPane(Pane):
         elif text.strip():
             check_length(len(text))
             self.flush()
-            self._desk.save()
-            self._desk.edit(text, anew=True)
-            self._show_patent()
+            self._desk.paste(text)
 
     def flush(self) -> None:
         """Take in typing that is still waiting for a pause."""
@@ -133,7 +131,7 @@ class PatentPane(Pane):
     def _describe(self) -> None:
         desk = self._desk
         entry = desk.workspace.entry(desk.key) if desk.key else None
-        self.name.setText(entry.id if entry else "not on the docket yet" if desk.patent else "")
+        self.name.setText(entry.name if entry else "not on the docket yet" if desk.patent else "")
         # Decisions belong to the text that they were made on.
         self.editor.setReadOnly(desk.review.started)
         if desk.patent:

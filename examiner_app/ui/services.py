@@ -1,6 +1,7 @@
 """What the worker process keeps open between jobs."""
 
 import threading
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,9 +18,15 @@ if TYPE_CHECKING:
 
 class Services:
     def __init__(self, bundle: Path | None, workspace: Path | None) -> None:
-        self.workspace, self._lock = Workspace(workspace), threading.Lock()
+        self._workspace_path, self._lock = workspace, threading.RLock()
         self._projects: dict[Path, SchemeProject] = {}
         self.open_bundle(bundle)
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        """Opened on first use: until then the window may be restoring it."""
+        path = self._workspace_path
+        return self.project(path.parent).workspace if path else Workspace()
 
     def reclassifier(self) -> Reclassifier | None:
         classifier = self.classifier()
@@ -40,12 +47,13 @@ class Services:
                 self._classifier, self.fault = Classifier.open(bundle), ""
             except BundleError as error:
                 self._classifier, self.fault = Classifier.starter(), str(error)
-            self._learner = Learner(self._classifier, self.workspace)
+            self._learner: Learner | None = None
 
     def classifier(self, up_to_date: bool = False) -> Classifier:
         """Up to date, it knows every patent that has been finished, in any window."""
         with self._lock:
-            classifier, learner = self._classifier, self._learner
+            learner = self._learner = self._learner or Learner(self._classifier, self.workspace)
+            classifier = self._classifier
         if up_to_date:
             learner.catch_up()
         return classifier

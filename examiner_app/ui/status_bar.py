@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QProgressBar, QPushButton, QStatusBar
 
 from examiner_app.ui.jobs import Loaded
-from examiner_app.ui.widgets import label, named
+from examiner_app.ui.widgets import ElidedLabel, named
 
 _MESSAGE_MS = 8000
 
@@ -12,11 +12,10 @@ class StatusBar(QStatusBar):
     def __init__(self) -> None:
         super().__init__(sizeGripEnabled=False)
         self.bundle, self._bar = (
-            label("Loading the model…"),
+            ElidedLabel("Loading the model…"),
             named(QProgressBar(textVisible=False), "Progress"),
         )
         self.stop, self.get_scheme = QPushButton("Stop"), QPushButton("Get the official scheme…")
-        self.bundle.setMinimumWidth(0)
         self._bar.setFixedSize(140, 10)
         for widget in (self._bar, self.stop, self.bundle, self.get_scheme):
             self.addPermanentWidget(widget)

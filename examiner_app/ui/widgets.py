@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 from html import escape
-from typing import TypeVar
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence, QShortcut
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -20,7 +19,7 @@ from PySide6.QtWidgets import (
 
 from examiner_app.domain.errors import ExaminerError
 
-Control = TypeVar("Control", bound=QWidget)
+_MESSAGE_LINES, _MESSAGE_CHARACTERS = 22, 1100
 
 
 def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
@@ -31,6 +30,27 @@ def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
     made.setWordWrap(wrap)
     made.setMinimumWidth(1)
     return made
+
+
+class ElidedLabel(QLabel):
+    """One plain line, which ends in … where it lacks room."""
+
+    def __init__(self, text: str = "", style: str = "") -> None:
+        super().__init__(text)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setObjectName(style)
+
+    def minimumSizeHint(self) -> QSize:
+        return super().minimumSizeHint().boundedTo(QSize(24, 1000))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        box = self.contentsRect()
+        shown = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideRight, box.width() + 1
+        )
+        self.setToolTip("" if shown == self.text() else tooltip(self.text()))
+        with QPainter(self) as painter:
+            painter.drawText(box, self.alignment(), shown)
 
 
 def named[Control: QWidget](widget: Control, name: str) -> Control:
@@ -66,6 +86,9 @@ def message(
     icon: QMessageBox.Icon = QMessageBox.Icon.Warning,
     details: str = "",
 ) -> QMessageBox:
+    """What would not fit a small screen goes under Details."""
+    if (shown := "\n".join(text[:_MESSAGE_CHARACTERS].split("\n")[:_MESSAGE_LINES])) != text:
+        text, details = f"{shown}…", f"{text}\n\n{details}".strip()
     box = QMessageBox(icon, title, text, QMessageBox.StandardButton.Ok, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -81,8 +104,7 @@ class Pane(QFrame):
         self.setAccessibleName(title)
         self.column, self.header = QVBoxLayout(self), QHBoxLayout()
         self.column.setContentsMargins(10, 8, 10, 8)
-        self.heading = label(title, "heading")
-        self.heading.setMinimumWidth(0)
+        self.heading = ElidedLabel(title, "heading")
         self.header.addWidget(self.heading)
         self.column.addLayout(self.header)
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, Signal
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -29,6 +30,7 @@ from examiner_app.ui.desk import Desk
 from examiner_app.ui.docket_pane import DocketPane
 from examiner_app.ui.evidence_pane import EvidencePane
 from examiner_app.ui.filing import Filing
+from examiner_app.ui.history_dialog import HistoryDialog
 from examiner_app.ui.label_pane import LabelPane
 from examiner_app.ui.menus import add_menus
 from examiner_app.ui.patent_pane import PatentPane
@@ -42,6 +44,7 @@ from examiner_app.ui.widgets import Form, button_for, message, named
 from examiner_app.ui.worker import WorkerProcess
 from examiner_app.workspace import Workspace
 
+BACKUP_MINUTES = 20
 _BUTTONS = {
     "Accept": "Accept",
     "Reject": "Reject",
@@ -65,7 +68,7 @@ class Window(QMainWindow):
         self.scheme, self.evidence, self.status = TreePane(desk), EvidencePane(desk), StatusBar()
         self.deciding, self.filing = Deciding(desk, self), Filing(desk, self.docket, self)
         self.own_schemes = SchemesMenu(self, desk.background)
-        self.commands, self._may_lose_draft = add_menus(self), False
+        self.commands, self._may_lose_draft, self._closing = add_menus(self), False, False
         self._splitters: dict[str, QSplitter] = {}
         self._lay_out()
         self._connect()
@@ -103,6 +106,9 @@ class Window(QMainWindow):
 
     def correct_sections(self) -> None:
         SectionsDialog(self, self.desk).open()
+
+    def show_history(self) -> None:
+        HistoryDialog(self, self.desk).open()
 
     def build(self) -> None:
         BuildDialog(self, self.desk).open()
@@ -214,6 +220,11 @@ class Window(QMainWindow):
                 )
                 event.ignore()
                 return
+        self._closing = self.filing.busy
+        if self._closing:
+            self.status.showMessage("Examiner closes as soon as the files are done.")
+            event.ignore()
+            return
         layout = {name: splitter.saveState() for name, splitter in self._splitters.items()} | {
             "geometry": self.saveGeometry()
         }
@@ -223,6 +234,19 @@ class Window(QMainWindow):
                 **{name: bytes(state.data()).hex() for name, state in layout.items()},
             )
         self.desk.background.close()
+        with suppress(StoreError, OSError):  # the work itself is on disk already
+            self.desk.workspace.back_up()
+
+    def _close_if_done(self) -> None:
+        """A job that ended in a message keeps the window open, so that it is read."""
+        if self._closing and not self.filing.busy:
+            self._closing = False
+            if not any(box.isVisible() for box in self.findChildren(QMessageBox)):
+                self.close()
+
+    def _back_up(self) -> None:
+        failed = partial(message, self, "No backup was made")
+        self.desk.background.run("backup", jobs.back_up, failed=failed)
 
     def _lay_out(self) -> None:
         def stored(name: str) -> QByteArray:
@@ -265,6 +289,10 @@ class Window(QMainWindow):
     def _connect(self) -> None:
         desk = self.desk
         desk.bundle_changed.connect(self._bundle_changed)
+        desk.background.job_ended.connect(self._close_if_done)
+        backups = QTimer(self, interval=BACKUP_MINUTES * 60_000)
+        backups.timeout.connect(self._back_up)
+        backups.start()
         desk.background.failed.connect(self.status.say)
         desk.background.crashed.connect(lambda trace: report_crash(self, trace))
         self.evidence.place_wanted.connect(self.scheme.go_to)
@@ -280,6 +308,7 @@ class Window(QMainWindow):
     def _bundle_changed(self) -> None:
         assert self.desk.loaded
         self.status.describe(self.desk.loaded)
+        self._back_up()
         if self.desk.workspace.own_scheme and (not self.desk.patent or self.desk.review.finished):
             for key in self.desk.workspace.find(show="unfinished")[:1]:
                 self.desk.open(key)

@@ -119,10 +119,12 @@ class _Worker:
         self._lanes[order.lane].submit(self._run, order)
 
     def wind_down(self) -> None:
-        """Cancelled jobs get a moment to remove their unfinished files."""
-        self.first_wanted.update(dict.fromkeys(self._lanes, sys.maxsize))
+        """Queued exports, imports and deletions are done even if the window was killed.
+        The other jobs are cancelled, and get a moment to clean up."""
+        self.first_wanted.update(dict.fromkeys(self._lanes.keys() - {"files"}, sys.maxsize))
+        self._lanes["files"].shutdown()
         deadline = time.monotonic() + 1.5
-        while (self.running["build"] or self.running["files"]) and time.monotonic() < deadline:
+        while (self.running["build"] or self.running["open"]) and time.monotonic() < deadline:
             time.sleep(0.02)
 
     def _run(self, order: Order) -> None:
