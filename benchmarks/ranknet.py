@@ -26,9 +26,7 @@ def hear(classifier, path):
             r for r in read(patents[start : start + 64], classifier.bundle.model) if not r.statement
         ]
         weighings = [weigh(panel, merit, hearing) for hearing in panel.hear(readings)]
-        yield from (
-            w.hearing for w in weigh_closely(panel, merit, weighings, classifier.scheme.assignable)
-        )
+        yield from (w.hearing for w in weigh_closely(panel, merit, weighings))
 
 
 def case(classifier, hearing, views):

@@ -1,9 +1,9 @@
 """Classify a great many patents into a folder of parts, here or on a Dask cluster."""
 
 import io
-import re
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -16,13 +16,17 @@ from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress, silent
 from examiner_app.domain.ranking import Request
 from examiner_app.export.rankings import WRITERS
-from examiner_app.locations import bundle_in_use
+from examiner_app.learner import Learner
+from examiner_app.locations import OUTPUT_PART, bundle_in_use, mark_as_output
 from examiner_app.ranking.engine import batches
 from examiner_app.readers.json_lines import json_line
 from examiner_app.store.atomic import replacing
+from examiner_app.store.folder import REPLACED
+from examiner_app.workspace import Workspace
 
 PART_PATENTS = 512
-_PART = re.compile(r"part-\d{7}-[0-9a-f]{16}\.(?:jsonl|csv)")
+_EDITION = 2
+"""Raised when the same bundle comes to give other results, so that no run mixes the two."""
 _OPENING = threading.Lock()
 
 Parts = Iterator[tuple[Path, list[Patent]]]
@@ -34,11 +38,14 @@ class _Task:
     bundle_name: str
     request: Request
     form: str
+    state: str
+    """A hash of what else decides the results, such as the finished patents that vote."""
 
     @property
     def key(self) -> bytes:
         only = sorted(self.request.only or ())
-        return repr((self.bundle_name, replace(self.request, only=None), only)).encode()
+        request = replace(self.request, only=None)
+        return repr((self.bundle_name, request, only, self.state, _EDITION)).encode()
 
     def __call__(self, patents: list[Patent]) -> str:
         with _OPENING:
@@ -70,17 +77,36 @@ def classify_into(
     bundle: str | Path | None = None,
     form: str = "jsonl",
     cluster: str | None = None,
+    workspace: Workspace | None = None,
     progress: Progress = silent,
 ) -> tuple[int, int]:
     """Return how many patents were ranked, and how many an earlier run had done.
 
     A part is named by all that decides its content, so one that is there is right. With
     `cluster`, a Dask scheduler's address, the patents' text is sent to its workers.
+    With `workspace`, its finished patents vote. Parts of other runs move to `replaced/`.
     """
     folder, path = Path(folder), Path(bundle).resolve() if bundle else bundle_in_use()
     classifier = Classifier.open(path)
-    task = _Task(path, classifier.about.bundle, request or Request(), form)
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    request, decisions = request or Request(), ""
+    if (
+        workspace
+        and not (request.fast or classifier.scheme.own)
+        and (voters := workspace.lessons())
+    ):
+        if cluster:
+            raise InputError(
+                "Your finished patents vote in a ranking, but are never sent to a cluster. "
+                "Give --no-decisions to rank without them."
+            )
+        Learner(classifier, workspace).catch_up()
+        decisions = repr([(workspace.document(key), change) for key, change in voters.items()])
+    if classifier.scheme.own:  # its classes may have been renamed
+        decisions = repr(classifier.scheme.symbols)
+    task = _Task(
+        path, classifier.about.bundle, request, form, xxhash.xxh3_64_hexdigest(decisions.encode())
+    )
+    mark_as_output(folder, 0o700)
     names, counts = set(), [0, 0]
 
     def undone() -> Parts:
@@ -88,6 +114,8 @@ def classify_into(
             progress("Classifying", sum(counts), 0)
             content = b"".join([task.key, *map(json_line, batch)])
             names.add(name := f"part-{number:07}-{xxhash.xxh3_64_hexdigest(content)}.{form}")
+            with suppress(FileNotFoundError):
+                (folder / REPLACED / name).replace(folder / name)
             counts[(folder / name).exists()] += len(batch)
             if not (folder / name).exists():
                 yield folder / name, batch
@@ -100,9 +128,10 @@ def classify_into(
     for part, text in results:
         with replacing(part) as file:
             file.write(text)
-    for file_ in folder.iterdir() if names else ():
-        if _PART.fullmatch(file_.name) and file_.name not in names:
-            file_.unlink()
+    for old in list(folder.iterdir()) if names else ():
+        if OUTPUT_PART.fullmatch(old.name) and old.name not in names:
+            (folder / REPLACED).mkdir(exist_ok=True)
+            old.replace(folder / REPLACED / old.name)
     return counts[0], counts[1]
 
 

@@ -103,9 +103,9 @@ class Classifier(ABC):
         request = Request(top, Level(level), within, tuple(without), fast, deep)
         return self.answer(_as_patent(patent), request)
 
-    def evidence(self, patent: Patent | str, symbol: str) -> Evidence:
+    def evidence(self, patent: Patent | str, symbol: str, *, deep: bool = True) -> Evidence:
         """A label's definition, the nearest patents that have it, and its siblings' scores."""
-        return self._evidence(_as_patent(patent), self.scheme.find(symbol))
+        return self._evidence(_as_patent(patent), self.scheme.find(symbol), deep)
 
     def explain(
         self,
@@ -136,7 +136,7 @@ class Classifier(ABC):
         """Places by symbol, in any spelling and perhaps unfinished, or by words."""
 
     @abstractmethod
-    def _evidence(self, patent: Patent, node: int) -> Evidence: ...
+    def _evidence(self, patent: Patent, node: int, deep: bool) -> Evidence: ...
 
     @abstractmethod
     def _explain(self, patent: Patent, node: int, view: str, progress: Progress) -> Explanation: ...

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -20,10 +21,13 @@ from examiner_app.ranking.engine import Engine
 from examiner_app.ranking.evidence import gather_evidence
 from examiner_app.ranking.successors import Reclassifier
 
+if TYPE_CHECKING:
+    from examiner_app.encoders.device import Device
+
 
 class CpcClassifier(Engine, Classifier):
-    def __init__(self, bundle: Bundle) -> None:
-        super().__init__(bundle)
+    def __init__(self, bundle: Bundle, device: Device | None = None) -> None:
+        super().__init__(bundle, device)
         views = (WORDS, CROSS_ENCODER) if bundle.model.transformer else (WORDS,)
         self.about = About(
             bundle.name, bundle.model.name, bundle.patents, views, bundle.reload_scheme
@@ -46,15 +50,17 @@ class CpcClassifier(Engine, Classifier):
     ) -> Evaluation:
         """Measure rankings against the patents' own symbols; `report` is a folder for a page."""
         patents = labelled(patents)
+        if report:
+            from examiner_app.evaluation.report import check_report_folder, write_report
+
+            check_report_folder(Path(report))
         evaluation = measure(self, patents, Request(fast=fast), progress)
         if report:
-            from examiner_app.evaluation.report import write_report
-
             write_report(Path(report), self, patents, evaluation, progress)
         return evaluation
 
-    def _evidence(self, patent: Patent, node: int) -> Evidence:
-        return gather_evidence(self, patent, node)
+    def _evidence(self, patent: Patent, node: int, deep: bool) -> Evidence:
+        return gather_evidence(self, patent, node, deep)
 
     def _explain(self, patent: Patent, node: int, view: str, progress: Progress) -> Explanation:
         reading = read_one(patent, self.bundle.model)

@@ -2,11 +2,11 @@
 
 import platform
 import re
+import shutil
 from importlib import metadata
 
 from examiner_app.classifier import Classifier
 from examiner_app.domain.errors import ExaminerError
-from examiner_app.encoders.device import best_device
 from examiner_app.locations import home
 
 CREDITS = """The CPC is published by the EPO and the USPTO, and is not part of this program.
@@ -49,7 +49,12 @@ def _licence(library: metadata.PackageMetadata) -> str:
 
 
 def _device() -> str:
+    from examiner_app.encoders.device import Device
+
     try:
-        return best_device()
+        device = Device()
+        unused = device.kind == "cpu" and not device.notes and shutil.which("nvidia-smi")
+        hint = " There is an NVIDIA driver, but PyTorch is not using it." if unused else ""
+        return device.describe() + hint
     except ExaminerError as error:
         return str(error)

@@ -1,9 +1,13 @@
 """Let the examiner's finished patents vote in the neighbour views."""
 
 import threading
+from collections.abc import Iterator
+from dataclasses import replace
 
 from examiner_app.bundle.corpus import CorpusBuilder
+from examiner_app.bundle.finished import Finished, FinishedPatents
 from examiner_app.classifier import Classifier
+from examiner_app.domain.patent import Patent
 from examiner_app.domain.placement import SymbolPlacer
 from examiner_app.ranking.engine import Engine
 from examiner_app.workspace import Workspace
@@ -23,9 +27,19 @@ class Learner:
             lessons, engine = self._workspace.lessons(), self._engine
             if lessons == self._learned or not isinstance(engine, Engine):
                 return
-            builder, known = self._builder, self._learned
+            builder, known, patents = self._builder, self._learned, [*engine.panel.finished.patents]
             if builder is None or not known.items() <= lessons.items():
-                builder, known = CorpusBuilder(engine.bundle.model, SymbolPlacer(engine.scheme)), {}
-            builder.add(self._workspace.decided_patents(key for key in lessons if key not in known))
-            engine.panel.private = builder.corpus(private=True)
+                builder = CorpusBuilder(engine.bundle.model, SymbolPlacer(engine.scheme))
+                known, patents = {}, []
+
+            def new() -> Iterator[Patent]:
+                for patent in self._workspace.decided_patents(k for k in lessons if k not in known):
+                    patents.append(Finished.of(patent))
+                    yield patent
+
+            self._builder = None  # should the adding fail halfway
+            builder.add(new())
+            finished, corpus = FinishedPatents(patents), builder.corpus()
+            corpus = corpus and replace(corpus, copies=finished.keys_of_copies)
+            engine.panel.finished = replace(finished, corpus=corpus)
             self._builder, self._learned = builder, lessons

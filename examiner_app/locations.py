@@ -1,10 +1,14 @@
 """Where the shipped files, the user's data and the official scheme are."""
 
 import os
+import re
+from contextlib import suppress
 from pathlib import Path
 
 BULK_PAGE = "https://www.cooperativepatentclassification.org/cpcSchemeAndDefinitions/bulk"
 MANIFEST = "manifest.json"
+OUTPUT_MARK = ".examiner-output"
+OUTPUT_PART = re.compile(r"part-\d{7}-[0-9a-f]{16}\.(?:jsonl|csv)")
 REVIEWS = "reviews.sqlite"
 _PACKAGE = Path(__file__).resolve().parent
 
@@ -46,3 +50,10 @@ def schemes_folder() -> Path:
 
 def built_in_schemes() -> dict[str, Path]:
     return {path.stem: path for path in (shipped("resources") / "schemes").glob("*.csv")}
+
+
+def mark_as_output(folder: Path, mode: int = 0o777) -> None:
+    """Make the folder. If it is new, it is passed over where it lies among a user's patents."""
+    with suppress(FileExistsError):
+        folder.mkdir(mode, parents=True)
+        (folder / OUTPUT_MARK).touch()

@@ -1,6 +1,7 @@
 """The classifier for a scheme of your own."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -26,17 +27,24 @@ from examiner_app.domain.ranking import (
 from examiner_app.domain.scheme import Level, Scheme, squeezed
 from examiner_app.encoders.reading import read
 from examiner_app.evaluation.metrics import Scores
+from examiner_app.locations import REVIEWS
 from examiner_app.ranking.engine import batches
 from examiner_app.ranking.scope import Scope
 from examiner_app.readers.json_lines import patent_of
 from examiner_app.store.folder import Sealed
 from examiner_app.weak_labels.reviews import labels_in
 from examiner_app.weak_labels.tagger import THRESHOLD, Tagger
+from examiner_app.workspace import Workspace
 
 
 class OwnClassifier(Classifier):
     def __init__(self, sealed: Sealed) -> None:
-        self.tagger = Tagger.load(sealed)
+        self.tagger = tagger = Tagger.load(sealed)
+        # A project's models follow when its classes are renamed.
+        if (reviews := sealed.content.parents[1] / REVIEWS).exists():
+            with Workspace(reviews) as workspace:
+                outline = tagger.outline.renamed(workspace.class_symbols())
+            self.tagger = replace(tagger, outline=outline)
         self.scheme = scheme = self.tagger.outline.scheme
         name = sealed.content.name
         reload = partial(
@@ -119,7 +127,7 @@ class OwnClassifier(Classifier):
         notes = notes if proposed else ("No class of this scheme is likely.", *notes)
         return Ranking(labels, notes=notes, allocation=proposed, places=classes, groups=classes)
 
-    def _evidence(self, patent: Patent, node: int) -> Evidence:
+    def _evidence(self, patent: Patent, node: int, deep: bool) -> Evidence:
         line = self.tagger.outline.lines[node]
         return Evidence(line.symbol, line.rule and f"Rule: {line.rule}", "")
 

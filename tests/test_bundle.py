@@ -123,6 +123,7 @@ def site(sources):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             _, mode, name = self.path.split("/")
+            mode = mode if self.headers["User-Agent"].startswith("Examiner/0") else "missing"
             page = b'<a href="CPCTitleList202202.zip"></a><a href="CPCTitleList202505.zip"></a>'
             body, status = page if name == "bulk" else content, 200
             if name != "bulk":

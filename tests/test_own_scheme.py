@@ -1,6 +1,8 @@
 import csv
 import json
+from dataclasses import replace
 
+import numpy as np
 import pytest
 import toy
 from PySide6.QtWidgets import QFileDialog
@@ -183,3 +185,102 @@ def test_the_whole_loop_in_the_window(launch, files, monkeypatch, cli):
     ):
         exported[row["document_id"]] |= {row["symbol"]} if row["decision"] == "accepted" else set()
     assert exported == given
+
+
+@pytest.fixture
+def project(files):
+    project = SchemeProject.create(files[0])
+    project.set_corpus([files[1]])
+    return project
+
+
+def review(project, rows, labels_of=truth):
+    scheme, records = project.outline.scheme, list(toy.patents(700))
+    for row, key in zip(
+        rows, project.workspace.add(project.pool[row] for row in rows), strict=True
+    ):
+        labels = labels_of(records[row])
+        project.workspace.decide(
+            key, lambda r, s=labels: settle(r, map(Decision, scheme.symbols), s, scheme)
+        )
+
+
+def test_reviews_belong_to_a_class_and_not_to_its_symbol(project, tmp_path):
+    review(project, [2])
+    project.train()
+    project.workspace.export_csv(exported := tmp_path / "reviews.csv")
+    root, wind, batteries = project.outline.lines
+    project.edit([root, replace(wind, symbol="W"), batteries, Line("E1", "E", "Keys", "secret")])
+    assert "; 0 changed" in project.workspace.import_csv(exported)
+    assert project.reviews()[0].verdicts == {"E": True, "W": True, "E2": False}
+    assert list(Classifier.open(project.bundle()).rank(WIND).allocation) == ["E", "W"]
+    project.edit([root, batteries])
+    project.edit([root, batteries, Line("W", "E", "Inhalers", "inhaler")])
+    assert project.reviews()[0].verdicts == {"E": True, "E2": False}
+    (reopened := SchemeProject(project.path)).restore_class(wind.id)
+    assert reopened.outline.lines[-1] == replace(wind, symbol="W (restored)")
+    assert reopened.reviews()[0].labels == ["E", "W (restored)"]
+
+
+def test_a_removed_parent_comes_back_above_its_children(project):
+    root, *children = before = project.outline.lines
+    project.edit([replace(child, parent="") for child in children])
+    project.restore_class(root.id)
+    assert (project.outline.lines, project.removed_classes()) == (before, [])
+
+
+def test_imported_reviews_teach_with_the_pools_text(project, files, tmp_path):
+    review(project, range(15))
+    project.workspace.export_csv(exported := tmp_path / "reviews.csv")
+    other = SchemeProject.create(files[0])
+    other.workspace.import_csv(exported)
+    other.set_corpus([files[1]])
+    assert other.reviews() == project.reviews()
+    assert len(other.reviews()) == 15
+
+
+def test_a_deleted_patent_leaves_every_pool_and_is_not_queued_again(project, files, home, tmp_path):
+    secret = {
+        "id": "US1B2",
+        "title": "Zyxquark",
+        "abstract": "A wind turbine with a zyxquark cell.",
+    }
+    few = toy.write_lines(tmp_path / "few.jsonl", [secret, *toy.patents(45)])
+    for _ in range(2):
+        project.set_corpus([few])
+    project.train()
+    review_window = SchemeProject(project.path).workspace
+    review_window.back_up()
+    project.train()  # the queue is refilled, under new keys
+    review_window.delete(keys := review_window.find("zyxquark"))
+    assert len(keys) == 1
+    assert not any(b"yxquark" in path.read_bytes() for path in home.rglob("*") if path.is_file())
+    project.train()
+    assert (len(review_window.find()), project.pools()) == (45, {1: 700, 2: 45, 3: 45})
+    project.use_pool(1)
+    assert len(SchemeProject(project.path).pool) == 700
+
+
+def test_a_model_that_does_worse_than_the_last_does_not_replace_it(project):
+    review(project, range(60))
+    assert (project.train(), project.current) == (1, 1)
+    root, wind, batteries = project.outline.lines
+    project.edit([root, replace(wind, rule="inhaler or signature"), batteries])
+    project.workspace.delete(project.workspace.find(show="finished")[8:])
+    assert (project.train(), project.current) == (2, 1)
+    assert "model 1 stays in use" in project.models()[2]["verdict"]
+
+
+def test_the_rules_alone_are_used_where_they_do_better(project):
+    topics = [words.split() for words in toy.TOPICS.values()]
+    project.edit([Line(f"T{n}", rule=f"{w[2]} adj2 {w[3]}") for n, w in enumerate(topics)])
+    # The examiner wants exactly these phrases, and not the topics that the model sees in them.
+    unmatched = np.flatnonzero(~project.sample().labels.any(axis=1)).tolist()
+    review(project, list({row % 7: row for row in unmatched}.values()), lambda record: [])
+    assert (project.train(), project.current) == (1, 2)
+    assert project.models()[2]["method"] == "the rules alone"
+    rules = Classifier.open(project.bundle())
+    assert list(rules.rank("A wind turbine rotor blade.").allocation) == ["T2"]
+    assert not rules.rank(
+        "The blade of a wind turbine has a spar, an airfoil and a hub."
+    ).allocation

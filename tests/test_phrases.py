@@ -17,7 +17,10 @@ PROSE = st.lists(
 def details(classifier, patent, symbols):
     (hearing,) = classifier.panel.hear([read_one(patent, classifier.bundle.model)])
     nodes = np.array([classifier.scheme.nodes[symbol] for symbol in symbols])
-    return hearing.opinions["words"].details(nodes) | hearing.opinions["neighbours"].details(nodes)
+    words, neighbours = (
+        hearing.opinions[view].details(nodes, nodes >= 0) for view in ("words", "neighbours")
+    )
+    return words | neighbours
 
 
 @given(texts=st.lists(PROSE, min_size=1, max_size=4))

@@ -4,20 +4,16 @@ from itertools import islice
 
 import numpy as np
 import pytest
-import torch
 import toy
-from hypothesis import given
-from hypothesis import strategies as st
 
-from examiner_app import Classifier, ExaminerError, Patent, Request, read_patents
+from examiner_app import ExaminerError, Patent, Request, read_patents
 from examiner_app.domain.passages import passages_of
 from examiner_app.domain.queries import QUERIES
 from examiner_app.domain.ranking import VIEWS, Role
 from examiner_app.domain.symbol import is_additional_only
 from examiner_app.encoders.reading import read
 from examiner_app.indexes.vectors import VectorIndex
-from examiner_app.ranking.listing import choose_listed, worth_of
-from examiner_app.ranking.ranker import Weighing, weigh, weigh_closely
+from examiner_app.ranking.ranker import weigh, weigh_closely
 from examiner_app.store.quantised import Quantised
 from examiner_app.ui.highlights import FAINTEST_SHADE
 
@@ -124,33 +120,10 @@ def test_pointers_to_claims_and_drawings_do_not_reach_the_model(classifier):
     plain = groups("1. A cooler as in claim 3.", "In 2 the battery has a cooling plate.")
     assert pointing == pytest.approx(plain)
     (claim,) = passages_of(Patent(claims=["2. The insurance claim form of claim 1."]))
-    assert claim.text.split() == ["2.", "The", "insurance", "claim", "form", "of", "1."]
+    assert claim.model_input.split() == ["2.", "The", "insurance", "claim", "form", "of", "1."]
     (paragraph,) = passages_of(Patent(description="Turning toFIGS. 1, a CONFIG packet is sent."))
-    assert paragraph.text.split()[1:5] == ["to", ".", "1,", "a"]
-    assert "CONFIG" in paragraph.text
-
-
-@given(st.lists(st.tuples(st.floats(0, 1), st.floats(1, 3)), min_size=1), st.integers(1, 12))
-def test_the_list_is_in_order_and_passes_over_no_much_likelier_group(groups, count):
-    confidences, worth = np.array(groups).T
-    chosen = choose_listed(confidences, worth, count)
-    listed, sure = list(confidences[chosen]), min(count, 5)
-    assert len(set(chosen)) == min(count, len(groups))
-    assert listed == sorted(listed, reverse=True)
-    assert listed[:sure] == pytest.approx(sorted(confidences, reverse=True)[:sure])
-    assert np.delete(confidences, chosen).max(initial=0) <= listed[-1] + 0.1 + 1e-9
-
-
-@pytest.mark.parametrize(
-    ("given_", "additional_only", "last"),
-    [((9, 9), (0, 0), 5), ((9, 0), (0, 0), 6), ((9, 9), (1, 0), 6)],
-)
-def test_a_close_call_for_the_last_place(given_, additional_only, last):
-    columns = {"label.given": given_, "label.additional_only": additional_only}
-    columns = {name: np.array([1] * 5 + list(values)) for name, values in columns.items()}
-    confidences = np.array([0.9, 0.8, 0.7, 0.6, 0.13, 0.12, 0.1])
-    worth = worth_of(Weighing(None, np.arange(7), columns, confidences))
-    assert list(choose_listed(confidences, worth, 6)) == [0, 1, 2, 3, 4, last]
+    assert paragraph.model_input.split()[1:5] == ["to", ".", "1,", "a"]
+    assert "CONFIG" in paragraph.model_input
 
 
 def test_a_label_names_the_claim_that_supports_it(classifier):
@@ -210,7 +183,7 @@ def test_reading_closely_ends_as_weighing_afresh_would(classifier):
     panel, merit = classifier.panel, classifier.ranker.merit
     (hearing,) = panel.hear(read([Patent(abstract=toy.BATTERY)], classifier.bundle.model))
     first = weigh(panel, merit, hearing)
-    (closer,) = weigh_closely(panel, merit, [first], classifier.scheme.assignable)
+    (closer,) = weigh_closely(panel, merit, [first])
     confidences = classifier.ranker.confidences
     assert closer.merits is first.merits
     assert confidences(closer) == pytest.approx(confidences(weigh(panel, merit, closer.hearing)))
@@ -263,8 +236,24 @@ def test_queries_for_search_sites(classifier):
     assert [form(["H04L9/32"], classifier.scheme) for form in QUERIES.values()] == [
         "H04L 9/32",
         "cpc=H04L9/32/low",
-        "H04L9/32.cpc. OR H04L9/3247.cpc.",
+        "H04L9/3$.cpc.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("symbol", "query"),
+    [
+        ("A61M15/00", "A61M15/$.cpc."),
+        ("A61M15/0065", "A61M15/006$.cpc."),
+        ("A61M5/178", "A61M5/178.cpc. OR A61M5/32.cpc."),
+        ("H01M10/613", "H01M10/613.cpc."),
+        ("H01M", "H01M$.cpc."),
+    ],
+)
+def test_a_public_search_query_truncates_where_no_other_group_would_match(
+    classifier, symbol, query
+):
+    assert QUERIES["a Patent Public Search query"]([symbol], classifier.scheme) == query
 
 
 @pytest.mark.parametrize("view", ["words", "cross-encoder"])
@@ -290,23 +279,6 @@ def test_a_telling_word_shows_also_in_one_of_a_hundred_paragraphs(starter):
     strengths = dict(zip(explanation.starts.tolist(), explanation.strengths, strict=True))
     assert strengths[patent.text.index("signature")] > FAINTEST_SHADE
     assert abs(strengths[patent.text.rindex("shapes")]) < FAINTEST_SHADE
-
-
-def test_out_of_gpu_memory_carries_on_with_the_cpu(bundle, monkeypatch):
-    classifier = Classifier.open(bundle)
-    expected, reader = classifier.rank(toy.BATTERY), classifier.panel.close_reader()
-    move = reader.network.to
-
-    def full_gpu(device):
-        if device != "cpu":
-            raise torch.OutOfMemoryError("CUDA out of memory.")
-        return move(device)
-
-    monkeypatch.setattr(reader.network, "to", full_gpu)
-    reader.device = "cuda"
-    ranking = classifier.rank(toy.BATTERY)
-    assert ranking.groups == pytest.approx(expected.groups, abs=0.02)
-    assert "The GPU ran out of memory" in " ".join(ranking.notes)
 
 
 def test_the_graph_index_finds_the_exact_best_with_their_bias(tmp_path):

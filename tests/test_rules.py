@@ -10,7 +10,7 @@ from examiner_app.domain.patent import Patent
 from examiner_app.weak_labels import matching
 from examiner_app.weak_labels.matching import WordIndex, matched_words, rule_text
 from examiner_app.weak_labels.outline import Line, Outline
-from examiner_app.weak_labels.rules import RuleError, parse_rule
+from examiner_app.weak_labels.rules import RuleError, parse_rule, upgrade_rule
 from examiner_app.weak_labels.scores import hierarchical_scores
 
 terms = st.sampled_from(["a", "b", "ab", "a+", "+b", "+a+", '"a b"', "b+ a"])
@@ -47,7 +47,7 @@ def test_the_matcher_agrees_with_a_naive_one(tree, documents):
     assert hits.tolist() == [len({start for start, _ in naive(tree, words)}) for words in documents]
 
 
-@given(st.text('ab+*()"- \n4dornt', max_size=14))
+@given(st.text('ab+*$?#/()"- \n4dornwt', max_size=14))
 def test_any_text_parses_or_is_refused_with_a_place(text):
     try:
         outcome = parse_rule(text) and 0
@@ -129,3 +129,82 @@ def test_the_papers_example_of_hierarchical_precision():
     truth, given = (green.flags([symbol])[None] for symbol in ("Y02G10/22", "Y02G10/20"))
     scores = hierarchical_scores(truth, given.astype(np.float32))
     assert (scores["micro hP"], scores["micro hR"], scores["accuracy"]) == (1, 0.75, 0)
+
+
+PROSE = [
+    "A wind turbine.",
+    "The turbine in strong wind.",
+    "Wind drives a turbine.",
+    "Wind drives a very large turbine, etc. and a pump.",
+    "It needs wind. Turbine blades turn.",
+    "It needs wind.\n\nTurbine blades turn.",
+]
+
+
+@pytest.mark.parametrize(
+    ("rule", "rows"),
+    [
+        ("wind 2w turbine", [0, 2, 4, 5]),
+        ("wind adj turbine", [0]),
+        ("wind ADJ3 turbine", [0, 2]),
+        ("turbine near wind", [0]),
+        ("wind near3 turbine", [0, 1, 2]),
+        ("wind prox/distance<3 turbine", [0, 1, 2, 4, 5]),
+        ("wind prox/distance<3/ordered turbine", [0, 2, 4, 5]),
+        ("turbine prox/ordered blades", [4, 5]),
+        ("wind prox/unit=sentence turbine", [0, 1, 2, 3]),
+        ("wind WITH pump", [3]),
+        ("wind$ with turbine", [0, 1, 2, 3]),
+        ("wind WITH2 blades", [4, 5]),
+        ("wind SAME blades", [4]),
+        ("wind SAME blades or turbine prox/unit=paragraph pump", [3, 4]),
+        ("drives xor pump", [2]),
+        ("pump WITH wind ADJ drives", [3]),
+        ("bla$", [4, 5]),
+        ("bla$2 or dri$3", [2, 3]),
+        ("pump? or blade#", [3, 4, 5]),
+        ("pump# or n*ds", [4, 5]),
+        ('"very lar$"', [3]),
+    ],
+)
+def test_the_search_sites_spellings(rule, rows):
+    assert np.flatnonzero(WordIndex.of(PROSE).hits(parse_rule(rule))).tolist() == rows
+
+
+@pytest.mark.parametrize(
+    "operator",
+    ["3n", "w/3", "near/3", "near 3", "pre2", "w", "prox", "prox/far", "with", "not adj"],
+)
+def test_what_only_looks_like_an_operator_is_refused(operator):
+    with pytest.raises(RuleError):
+        parse_rule(f"wind {operator} turbine")
+
+
+@pytest.mark.parametrize(
+    "words", ["near infrared", "near-field probe", "the same", "vitamin d level"]
+)
+def test_an_operators_name_is_a_word_where_no_operator_can_stand(words):
+    assert parse_rule(words) == parse_rule(f'"{words}"')
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("coated with gold", '"coated with gold"'),
+        ('3w lamp or "c#"', '"3w lamp" or c'),
+        ("wind near3 turbine", "wind NEAR3 turbine"),
+    ],
+)
+def test_a_stored_rule_keeps_its_meaning(old, new):
+    assert parse_rule(upgrade_rule(old)) == parse_rule(new)
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from(PROSE), st.booleans()), min_size=1),
+    st.sampled_from(["wind WITH turbine", "t* SAME wind", "+i+ 1d +e+"]),
+)
+def test_an_index_without_some_texts_is_the_index_of_the_rest(texts, rule):
+    rest = WordIndex.of(text for text, kept in texts if kept)
+    cut = WordIndex.of(text for text, _ in texts).only(np.array([kept for _, kept in texts]))
+    assert set(cut.words) == set(rest.words)
+    assert cut.hits(parse_rule(rule)).tolist() == rest.hits(parse_rule(rule)).tolist()

@@ -100,7 +100,7 @@ def test_parts_resume_and_follow_the_input(cli, bundle, sources, tmp_path, monke
     command = "classify", *sources["corpus"], "--bundle", bundle, "--fast", "--format", "jsonl"
     out, printed = tmp_path / "out", cli(*command).out
     cli(*command, "--out", out)
-    sorted(out.iterdir())[1].unlink()
+    sorted(out.glob("part-*"))[1].unlink()
     assert "Ranked 50 patents" in cli(*command, "--out", out).err
 
     def symbols(lines):

@@ -105,7 +105,7 @@ def test_deleting_a_patent_leaves_no_trace(workspace, bundle, home):
 
     def traces():
         files = [path for path in home.rglob("*") if path.is_file()]
-        cited = any(similar.decided_here for similar in classifier.rank(toy.BATTERY).similar)
+        cited = bool(classifier.rank(toy.BATTERY, deep=False).earlier)
         return any(b"zyxquark" in path.read_bytes() for path in files), cited
 
     assert traces() == (True, True)
@@ -116,7 +116,11 @@ def test_deleting_a_patent_leaves_no_trace(workspace, bundle, home):
 
 def test_a_finished_patent_helps_the_next_but_not_itself(workspace):
     classifier, symbol = Classifier.starter(), "F28F3/12"
-    patent, next_draft = read_text(toy.BATTERY), toy.BATTERY.replace("lithium", "prismatic")
+    patent = read_text(toy.BATTERY)
+    next_draft = (
+        "Battery pack cooling\nIn an electric vehicle, coolant is pumped along a cooling plate "
+        "with channels, beneath the lithium cells of the pack, to cool them while charging fast."
+    )
     before = [classifier.rank(text, deep=False).groups for text in (patent, next_draft)]
     finish(workspace, patent, symbol)
     Learner(classifier, workspace).catch_up()

@@ -1,9 +1,13 @@
 """Make a bundle from weights, a scheme and labelled patents."""
 
-import shutil
+import gzip
+import os
 import tempfile
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -17,20 +21,33 @@ from examiner_app.bundle.schemes import (
     save_scheme,
     starter_scheme,
 )
-from examiner_app.bundle.segments import SegmentWriter, patents_of, segments_in
+from examiner_app.bundle.segments import SegmentWriter, patent_files, segments_in
 from examiner_app.domain.errors import BundleError, InputError
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.placement import SymbolPlacer
 from examiner_app.domain.progress import Progress, silent
-from examiner_app.domain.revisions import Change, changes_between, summarise
+from examiner_app.domain.revisions import Change, changes_between, summarise, survivors_in
 from examiner_app.domain.scheme import Scheme
+from examiner_app.domain.wording import counted
 from examiner_app.encoders.model import Model
 from examiner_app.locations import bundle_in_use, default_bundle, shipped
 from examiner_app.readers.definitions import Definition, read_definitions
 from examiner_app.readers.files import noting_bad_documents, read_patents, summarise_faults
 from examiner_app.readers.title_list import read_title_list
 from examiner_app.store.columns import Columns
-from examiner_app.store.folder import STAGES, Sealed, facts_of, link_tree, open_sealed, write_sealed
+from examiner_app.store.folder import (
+    REPLACED,
+    STAGES,
+    Sealed,
+    content_folders,
+    current_content,
+    facts_of,
+    inspect_sealed,
+    link_tree,
+    open_sealed,
+    switch_back,
+    write_sealed,
+)
 
 FilePath = str | Path
 
@@ -66,16 +83,14 @@ def build_bundle(
     weights = Model.open(Path(model or shipped("models")))
     with write_sealed(path, "bundle") as draft, tempfile.TemporaryDirectory() as downloads:
         contents = Contents(starter_scheme(weights.labels))
-        if out is None and (earlier := bundle_in_use()):
-            try:
-                contents = _contents_of(sealed := _open_for_cpc(earlier), contents)
-                if sealed.facts.get("trained_here") and not model:
-                    model = sealed.content / "model"
-                    weights = Model.load(sealed.facts["model"], Columns(model))
-                    if not contents.scheme.official:
-                        contents.scheme = starter_scheme(weights.labels)
-            except BundleError:
-                report.append("The earlier bundle was unreadable, so nothing of it was kept.")
+        damaged = _damaged_content(path, draft)
+        if earlier := (damaged or _earlier_bundle()) if out is None else None:
+            contents = _contents_of(earlier, contents)
+            if earlier.facts.get("trained_here") and earlier.is_intact("model/") and not model:
+                model = earlier.content / "model"
+                weights = Model.load(earlier.facts["model"], Columns(model))
+                if not contents.scheme.official:
+                    contents.scheme = starter_scheme(weights.labels)
         if download_from:
             from examiner_app.readers.download import download_scheme
 
@@ -96,7 +111,21 @@ def build_bundle(
         )
         draft.facts["trained_here"] = bool(model)
         progress("Sealing the bundle", 0, 0)
+        if damaged:
+            link_tree(damaged.content, aside := _new_archive(path))
+            report.append(
+                f"The earlier bundle was damaged, and is now in {aside}. "
+                + ("Its undamaged parts were carried over." if earlier else "")
+            )
+        elif (corpus or out) and (current := current_content(path)):
+            report += _archive_patents(path, Columns(path / current / "corpus"))
     return [*report, *draft.facts["report"], *summarise_faults(faults)]
+
+
+def undo_build(out: FilePath | None = None) -> list[str]:
+    """Go back to the bundle as it was before the last build, or forward again."""
+    switch_back(path := Path(out or default_bundle()))
+    return ["The bundle is as it was before:", *facts_of(path, "bundle").get("report", ())]
 
 
 def extend_bundle(
@@ -110,14 +139,14 @@ def extend_bundle(
     with write_sealed(path, "bundle") as draft:
         sealed = _open_for_cpc(source)
         old, new = Columns(sealed.content), Columns(draft.content)
-        link_tree(old.path, new.path)
-        shutil.rmtree(new.path / "corpus", ignore_errors=True)
-        placer = SymbolPlacer(load_scheme(old / "scheme", sealed.facts))
+        link_tree(old.path, new.path, without="corpus")
+        survivors = survivors_in(load_changes(old.path / CHANGES))
+        placer = SymbolPlacer(load_scheme(old / "scheme", sealed.facts), None, survivors)
         writer = SegmentWriter(
             Model.load(sealed.facts["model"], old / "model"), placer, path / STAGES, progress
         )
         patents = read_patents(*corpus, on_fault=noting_bad_documents(faults))
-        report = writer.write(new / "corpus", patents, segments_in(old / "corpus"))
+        report = writer.write(new / "corpus", patents, old / "corpus")
         draft.facts.update(sealed.facts, report=report)
     return [*report, *summarise_faults(faults)]
 
@@ -138,9 +167,10 @@ def write_contents(
         report.append(f"Since {older.release}: {summarise(latest)}.")
     # The corpus comes first: it is the input most likely to hold a mistake.
     if contents.patents is not None:
-        writer = SegmentWriter(model, SymbolPlacer(scheme, older), stages, progress)
+        placer = SymbolPlacer(scheme, older, survivors_in(changes))
+        writer = SegmentWriter(model, placer, stages, progress)
         report += writer.write(folder / "corpus", contents.patents)
-    shutil.copytree(model.folder.path, folder.path / "model", copy_function=shutil.copyfile)
+    model.folder.path.copy(folder.path / "model")
     save_changes(folder.path / CHANGES, changes)
     usage, vectors = (
         model.labels.usage_in(scheme),
@@ -172,16 +202,59 @@ def _open_for_cpc(path: Path) -> Sealed:
     return sealed
 
 
-def _contents_of(sealed: Sealed, starter: Contents) -> Contents:
-    folder, contents = Columns(sealed.content), starter
-    if sealed.facts["official"]:
-        contents = Contents(
-            load_scheme(folder / "scheme", sealed.facts),
-            changes=load_changes(folder.path / CHANGES),
-        )
-        wording = map((folder / "places").texts, ("covers", "excludes"))
-        texts = zip(contents.scheme.symbols, *wording, strict=True)
-        contents.definitions = {symbol: Definition(*text) for symbol, *text in texts if any(text)}
-    if segments := segments_in(folder / "corpus"):
-        contents.patents = patents_of(segments)
+def _earlier_bundle() -> Sealed | None:
+    """An office's bundle that cannot be read stops the build, whose result would hide it."""
+    return _open_for_cpc(path) if (path := bundle_in_use()) else None
+
+
+def _damaged_content(path: Path, draft: Sealed) -> Sealed | None:
+    try:
+        sealed = inspect_sealed(path, "bundle")
+    except BundleError:
+        named = path / (current_content(path) or "")
+        folders = [folder for folder in content_folders(path) if folder != draft.content]
+        return Sealed(named if named in folders else folders[0], {}) if folders else None
+    return sealed if sealed.damaged and sealed.content.is_dir() else None
+
+
+def _contents_of(sealed: Sealed, contents: Contents) -> Contents:
+    """The parts that are whole."""
+    folder = Columns(sealed.content)
+    if sealed.facts.get("official") and sealed.is_intact("scheme/"):
+        contents = Contents(load_scheme(folder / "scheme", sealed.facts))
+        if sealed.is_intact(CHANGES):
+            contents.changes = load_changes(folder.path / CHANGES)
+        if sealed.is_intact("places/covers", "places/excludes"):
+            wording = map((folder / "places").texts, ("covers", "excludes"))
+            texts = zip(contents.scheme.symbols, *wording, strict=True)
+            contents.definitions = {s: Definition(*text) for s, *text in texts if any(text)}
+    files = patent_files(folder / "corpus")
+    if sealed.damaged or not sealed.facts:
+        files = list(filter(_is_whole_gzip, files))
+    if files:
+        contents.patents = read_patents(*files)
     return contents
+
+
+def _is_whole_gzip(file: Path) -> bool:
+    with suppress(OSError, EOFError, zlib.error), gzip.open(file) as stream:
+        return stream.seek(0, os.SEEK_END) > 0
+    return False
+
+
+def _archive_patents(path: Path, corpus: Columns) -> list[str]:
+    """Later builds drop the previous one, but never these."""
+    if not (files := patent_files(corpus)):
+        return []
+    (archive := _new_archive(path)).mkdir(parents=True)
+    for number, file in enumerate(files):
+        file.copy(archive / f"patents-{number:04}.jsonl.gz")
+    count = sum(len(segment.array("keys")) for segment in segments_in(corpus))
+    return [
+        f"This replaced the bundle's {counted(count, 'patent')}. `examiner build --undo` goes "
+        f"back, and they stay in {archive}."
+    ]
+
+
+def _new_archive(path: Path) -> Path:
+    return path / REPLACED / f"{datetime.now():%Y-%m-%d-%H%M%S-%f}"

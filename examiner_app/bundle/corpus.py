@@ -1,6 +1,6 @@
 """Labelled patents, indexed so that a new patent can find its neighbours."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -55,10 +55,14 @@ class Corpus:
     wordings: sparse.csr_array
     """From `telling_tokens`."""
     graph: VectorIndex | None
-    private: bool = False
-    """Made of the examiner's own decisions."""
+    copies: Callable[[Patent], Sequence[int]] | None = None
+    """In a corpus of the examiner's own decisions: the text keys of a patent's amended copies."""
     newest: float = 0
     """The latest year in the whole corpus, of which this may be one segment."""
+
+    @property
+    def private(self) -> bool:
+        return self.copies is not None
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -88,7 +92,10 @@ class Corpus:
 
     def others(self, rows: Ints, patent: Patent) -> Ints:
         """Positions in rows of all but the patent itself: it is no evidence for its own labels."""
-        return np.flatnonzero((self.keys[rows] != patent.keys).all(axis=1))
+        other = (self.keys[rows] != patent.keys).all(axis=1)
+        if self.copies:
+            other &= ~np.isin(self.keys[rows, 1], np.array(self.copies(patent), np.int64))
+        return np.flatnonzero(other)
 
     @classmethod
     def load(cls, folder: Columns) -> Corpus:
@@ -145,7 +152,8 @@ class CorpusBuilder:
     def add(self, patents: Iterable[Patent], progress: Progress = silent) -> None:
         self._texts.add(self._encode(filter(self._admit, patents), progress))
 
-    def corpus(self, private: bool = False) -> Corpus | None:
+    def corpus(self) -> Corpus | None:
+        """A snapshot: later additions do not show in it."""
         if not self._ids:
             return None
         self._vectors = [Quantised.join(self._vectors)]
@@ -158,11 +166,10 @@ class CorpusBuilder:
             table_of(self._nodes, len(self.placer.scheme)),
             np.array(self._years, np.float32),
             np.array(self._complete),
-            self._texts,
+            self._texts.snapshot(),
             self._vectors[0],
             self._wordings[0],
             VectorIndex(self._graph[0]) if self._graph else None,
-            private,
         )
 
     def _admit(self, patent: Patent) -> bool:

@@ -46,12 +46,19 @@ older_scheme_option = click.option(
 @click.option(
     "--add", is_flag=True, help="Add --corpus to the bundle's patents, without rebuilding it."
 )
-def build(download: bool, url: str, add: bool, **sources: Any) -> None:
+@click.option("--undo", is_flag=True, help="Go back to the bundle as it was before the last build.")
+def build(download: bool, url: str, add: bool, undo: bool, **sources: Any) -> None:
     """Index a scheme, and optionally a corpus, as a bundle.
 
     Without --out this updates your default bundle, which keeps the parts that you do not give.
     """
-    from examiner_app.bundle.build import build_bundle, extend_bundle
+    from examiner_app.bundle.build import build_bundle, extend_bundle, undo_build
+
+    if undo:
+        if download or add or {name for name in sources if sources[name]} - {"out"}:
+            raise click.UsageError("--undo goes with --out only.")
+        click.echo("\n".join(undo_build(sources["out"])), err=True)
+        return
 
     if download and sources["scheme"]:
         raise click.UsageError("Give --scheme or --download, not both.")

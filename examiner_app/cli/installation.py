@@ -7,11 +7,14 @@ from pathlib import Path
 import click
 
 from examiner_app.cli.options import bundle_option
+from examiner_app.cli.terminal import print_table
+from examiner_app.domain.errors import ExaminerError
 
 
 @click.command()
 @bundle_option
-def doctor(bundle: Path | None) -> None:
+@click.option("--check", is_flag=True, help="Rank, explain and train a toy, beside the CPU.")
+def doctor(bundle: Path | None, check: bool) -> None:
     """Show versions, device, bundle, data folder and licences, and check the bundle."""
     from examiner_app.classifier import Classifier
     from examiner_app.doctor import diagnose, licences
@@ -21,9 +24,33 @@ def doctor(bundle: Path | None) -> None:
         classifier, fault = Classifier.open(bundle), None
     except BundleError as error:
         classifier, fault = Classifier.starter(), error
-    print(diagnose(classifier), licences(), sep="\n\n")
+    print(diagnose(classifier), end="\n\n")
+    _check_device() if check else print(licences())
     if fault:
         raise fault
+
+
+def _check_device() -> None:
+    from transformers.utils.logging import disable_progress_bar
+
+    from examiner_app.device_check import check_device
+
+    disable_progress_bar()
+    found = list(check_device())
+    rows = [
+        [
+            c.task,
+            f"{c.seconds:.2f} s",
+            f"{c.cpu_seconds:.2f} s",
+            f"{c.agreement:.3f}",
+            "ok" if c.passed else "FAILED",
+        ]
+        for c in found
+    ]
+    print_table([["check", "device", "CPU", "agreement", "result"], *rows])
+    if not all(comparison.passed for comparison in found):
+        why = " ".join(found[-1].notes) or "The device and the CPU disagree."
+        raise ExaminerError(f"{why} EXAMINER_DEVICE=cpu keeps Examiner off the GPU.")
 
 
 @click.command()

@@ -62,7 +62,8 @@ def main() -> None:
     # Idle BLAS threads spin, and take the cores from our own threads and from torch's.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+        # Windows would double the carriage returns that CSV writes.
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
     try:
         examiner(prog_name="examiner")
     except (ExaminerError, OSError) as error:

@@ -9,6 +9,7 @@ import click
 
 from examiner_app.cli.options import FOLDER, bundle_option, fast_option, format_option
 from examiner_app.cli.terminal import patents_in, print_table, printable, progress_bars
+from examiner_app.domain.errors import InputError
 from examiner_app.locations import default_workspace
 
 _WORDS_LISTED = 15
@@ -58,21 +59,22 @@ def classify(
     from examiner_app.domain.scheme import Level
     from examiner_app.export.rankings import WRITERS
 
-    request = Request(level=Level(level), **options)
-    if out:
-        _classify_into(
-            out, files, request, bundle=bundle, form=form.replace("table", "jsonl"), cluster=cluster
-        )
-        return
-    if cluster:
+    request, workspace = Request(level=Level(level), **options), None
+    if cluster and not out:
         raise click.UsageError("--cluster needs --out.")
-    classifier = Classifier.open(bundle)
     if not (request.fast or no_decisions) and default_workspace().exists():
-        from examiner_app.learner import Learner
         from examiner_app.workspace import Workspace
 
-        with Workspace() as workspace:
-            Learner(classifier, workspace).catch_up()
+        workspace = click.get_current_context().with_resource(Workspace())
+    if out:
+        options = {"bundle": bundle, "cluster": cluster, "workspace": workspace}
+        _classify_into(out, files, request, form=form.replace("table", "jsonl"), **options)
+        return
+    classifier = Classifier.open(bundle)
+    if workspace:
+        from examiner_app.learner import Learner
+
+        Learner(classifier, workspace).catch_up()
     with patents_in(files) as patents:
         results = classifier.rank_many(patents, request)
         if form == "table":
@@ -84,6 +86,8 @@ def classify(
 def _classify_into(out: Path, files: tuple[str, ...], request: Any, **options: Any) -> None:
     from examiner_app.back_file import classify_into
 
+    if missing := [file for file in files if file != "-" and not Path(file).exists()]:
+        raise InputError(f"There is no {missing[0]}. Nothing in {out} was changed.")
     if options["cluster"]:
         click.echo(f"Sending the patents' text to the workers of {options['cluster']}.", err=True)
     with patents_in(files) as patents:

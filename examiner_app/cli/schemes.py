@@ -112,10 +112,15 @@ def train(
 ) -> None:
     """Train on the weak labels and reviews, and write a bundle for `classify --bundle`."""
     from examiner_app.store.folder import check_replaceable
+    from examiner_app.weak_labels.selection import select_model
 
     check_replaceable(out, "bundle")
-    report = _study(source, corpus, reviewed, Options(**options)).save(out)
-    _tell({"weak labels": report["counts"], **report["scores"]}, report["warnings"])
+    study = _study(source, corpus, reviewed, Options(**options))
+    selection = select_model(study, None)
+    rules_only = selection.winner == "rules"
+    verdict = selection.reason + " So the bundle has the rules alone." * rules_only
+    report = study.save(out, rules_only, verdict)
+    _tell({"weak labels": report["counts"], **report["scores"]}, [*report["warnings"], verdict])
 
 
 @scheme.command()

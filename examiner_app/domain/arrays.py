@@ -37,8 +37,9 @@ def sigmoid(logits: Floats) -> Floats:
     return np.asarray(1 / (1 + np.exp(-logits.clip(-40, 40))))
 
 
-def softmax(scores: Floats) -> Floats:
-    weights = np.exp(scores - scores.max())
+def softmax(scores: Floats, among: Flags) -> Floats:
+    """Zero for the others."""
+    weights = np.exp(np.where(among, scores - scores[among].max(), -np.inf))
     return np.asarray(weights / weights.sum())
 
 

@@ -45,7 +45,9 @@ class Passage:
     spans: tuple[tuple[int, int], ...]
     """Where it stands in `Patent.text`."""
     text: str
-    """What the models read: the spans joined by line breaks, symbols and pointers blanked."""
+    """The patent's own words: the spans, joined by line breaks."""
+    model_input: str
+    """The same with symbols and pointers blanked."""
 
     def offsets(self, positions: Ints) -> Ints:
         """Where positions in `text` stand in `Patent.text`."""
@@ -58,7 +60,7 @@ class Passage:
         stop = int(self.offsets(np.array(length)))
         last = next(at for at, (start, end) in enumerate(self.spans) if start <= stop <= end)
         spans = (*self.spans[:last], (self.spans[last][0], stop))
-        return Passage(self.part, self.name, spans, self.text[:length])
+        return Passage(self.part, self.name, spans, self.text[:length], self.model_input[:length])
 
 
 def passages_of(patent: Patent) -> list[Passage]:
@@ -66,10 +68,10 @@ def passages_of(patent: Patent) -> list[Passage]:
     text, passages = patent.text, []
 
     def add(part: Part, name: str, *spans: tuple[int, int]) -> None:
-        joined = "\n".join(text[start:end] for start, end in spans)
+        joined = blanked = "\n".join(text[start:end] for start, end in spans)
         for unread in filter(None, (PRINTED_SYMBOL, _POINTERS.get(part))):
-            joined = unread.sub(lambda found: " " * len(found[0]), joined)
-        passages.append(Passage(part, name, spans, joined))
+            blanked = unread.sub(lambda found: " " * len(found[0]), blanked)
+        passages.append(Passage(part, name, spans, joined, blanked))
 
     def locate(part: str, after: int) -> tuple[int, int]:
         start = text.find(part, after)
@@ -106,8 +108,13 @@ def under_title(patent: Patent, passages: list[Passage]) -> list[Passage]:
     if len(passages) < 2 or not passages[0].name.startswith("title") or size > MAX_HEADING:
         return passages
     first, *rest = passages
-    span, title = first.spans[0], first.text[:size]
-    headed = [Passage(p.part, p.name, (span, *p.spans), f"{title}\n{p.text}") for p in rest]
+    span, title, blanked = first.spans[0], first.text[:size], first.model_input[:size]
+    headed = [
+        Passage(
+            p.part, p.name, (span, *p.spans), f"{title}\n{p.text}", f"{blanked}\n{p.model_input}"
+        )
+        for p in rest
+    ]
     return [first, *headed] if patent.abstract else headed
 
 

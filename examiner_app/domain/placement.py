@@ -1,9 +1,12 @@
 """Place a corpus's symbols in a scheme that may have changed since they were given."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 
 from examiner_app.domain.scheme import Scheme
+
+_MOST_REMOVALS = 20
+"""Of one group's ancestors in a row."""
 
 
 @dataclass
@@ -12,6 +15,8 @@ class SymbolPlacer:
 
     scheme: Scheme
     older: Scheme | None = None
+    survivors: Mapping[str, str] = field(default_factory=dict)
+    """Of the groups that still earlier releases removed, the ancestor that each left."""
     current: int = 0
     carried: int = 0
     skipped: int = 0
@@ -43,6 +48,10 @@ class SymbolPlacer:
 
     def _surviving_ancestor(self, symbol: str) -> int | None:
         if self.older is None or symbol not in self.older.nodes:
+            for _ in range(_MOST_REMOVALS):
+                symbol = self.survivors.get(symbol, "")
+                if not symbol or (node := self._group(symbol)) is not None:
+                    return node if symbol else None
             return None
         path = reversed(self.older.ancestors(self.older.nodes[symbol]))
         survivors = (self._group(self.older.symbols[ancestor]) for ancestor in path)

@@ -21,6 +21,8 @@ VIEWS = WORDS, BI_ENCODER, CROSS_ENCODER, NEIGHBOURS, TITLES, GRAPH = (
 
 
 OWN_VIEWS = MODEL, RULE = "model", "rule"
+NO_INVENTION = "This does not look like a description of an invention, so nothing is proposed."
+NO_LIKELY_GROUP = "No group is likely enough to propose."
 
 
 def views_of(scheme: Scheme) -> tuple[str, ...]:
@@ -86,6 +88,14 @@ class SimilarPatent:
     decided_here: bool
 
 
+@dataclass(frozen=True, slots=True)
+class EarlierDecision:
+    """The examiner's symbols for another version of the patent, the first one first."""
+
+    id: str
+    symbols: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class Ranking:
     labels: tuple[Suggestion, ...] = ()
@@ -96,12 +106,16 @@ class Ranking:
     sure_place: Suggestion | None = None
     """Where no group is sure: the narrowest place that very likely holds a right one."""
     places: Mapping[str, float] = field(default_factory=dict)
-    """For the labels' ancestors: the probability of a right group at or beneath each."""
+    """For the candidates and their ancestors: the probability of a right group there or below."""
     groups: Mapping[str, float] = field(default_factory=dict)
     """The confidence of every group that was weighed, listed or not."""
     similar: tuple[SimilarPatent, ...] = ()
     read_closely: tuple[Passage, ...] = ()
     """The passages that the transformers read."""
+    no_proposal: str | None = None
+    """Why there are labels but no allocation."""
+    earlier: tuple[EarlierDecision, ...] = ()
+    """They have no say in the probabilities."""
 
     def find(self, symbol: str) -> tuple[int, Suggestion] | tuple[None, None]:
         """A label's rank, from 1, and the label."""
@@ -117,13 +131,26 @@ class Ranking:
         return next(iter(self.allocation), None)
 
     @property
+    def likeliest_subclass(self) -> str | None:
+        subclasses = (symbol for symbol in self.places if len(symbol) == len("H04L"))
+        return max(subclasses, key=self.places.__getitem__, default=None)
+
+    @property
     def remarks(self) -> list[str]:
         """Everything that is said in sentences."""
-        remarks = [self.statement] if self.statement else []
+        remarks = list(filter(None, [self.statement, self.no_proposal]))
         if place := self.sure_place:
             title = shorten(place.title.partition(";")[0], 70, placeholder="…")
             where = f"{spaced(place.symbol)}, {percent(place.confidence)}"
-            remarks.append(f"No group is sure. Likely within {where}: {title}")
+            unsure = "" if self.no_proposal else "No group is sure. "
+            remarks.append(f"{unsure}Likely within {where}: {title}")
+        elif self.no_proposal == NO_LIKELY_GROUP and (subclass := self.likeliest_subclass):
+            remarks.append(
+                f"The likeliest subclass is {subclass}, {percent(self.places[subclass])}."
+            )
+        for copy in self.earlier[:3]:
+            symbols = ", ".join(map(spaced, copy.symbols))
+            remarks.append(f"You finished another version of this, {copy.id}, as {symbols}.")
         return [*remarks, *self.notes]
 
 
@@ -136,4 +163,4 @@ class Evidence:
     precedents: tuple[SimilarPatent, ...] = ()
     """The most similar patents that were given the symbol."""
     siblings: Mapping[str, Suggestion] = field(default_factory=dict)
-    """The group and its siblings, weighed without the transformers."""
+    """The group and its siblings."""

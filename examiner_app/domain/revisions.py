@@ -62,6 +62,10 @@ def changes_between(old: Scheme, new: Scheme) -> Iterator[Change]:
             )
 
 
+def survivors_in(changes: Iterable[Change]) -> dict[str, str]:
+    return {change.symbol: change.survivor for change in changes if change.survivor}
+
+
 def summarise(changes: Iterable[Change]) -> str:
     counts = Counter(change.kind for change in changes)
     return ", ".join(f"{counts[kind]:,} {kind.value}" for kind in Kind)

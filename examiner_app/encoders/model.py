@@ -1,6 +1,5 @@
 """A set of trained weights, as `train` writes it and a bundle carries it."""
 
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,8 +41,8 @@ class Model:
 
     def copy_words(self, folder: Columns) -> None:
         """A model of the words view alone."""
-        source = self.folder.path / "words"
-        shutil.copytree(source, folder.path / "words", copy_function=shutil.copyfile)
+        folder.path.mkdir(parents=True, exist_ok=True)
+        (self.folder.path / "words").copy_into(folder.path)
 
     @classmethod
     def open(cls, path: Path) -> Model:

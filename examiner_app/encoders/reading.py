@@ -119,7 +119,7 @@ class Reading:
     def spans(self) -> Ints:
         """Where each of `words` stands in the patent's text."""
         return np.concatenate(
-            [passage.offsets(locate_words(passage.text)) for passage in self.headed]
+            [passage.offsets(locate_words(passage.model_input)) for passage in self.headed]
         )
 
     @cached_property
@@ -193,7 +193,7 @@ def _read(patents: Sequence[Patent], model: Model) -> list[Reading]:
 
 
 def _words_of(passages: list[Passage]) -> Words:
-    return Words.of([passage.text for passage in passages])
+    return Words.of([passage.model_input for passage in passages])
 
 
 def read_one(patent: Patent, model: Model) -> Reading:

@@ -6,13 +6,14 @@ the patent to no label, so one pass gives the patent's own vector and every pair
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
 from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoModel, PreTrainedModel
 
+from examiner_app.encoders.device import Device
 from examiner_app.encoders.model import StoredTransformer
 from examiner_app.store.columns import Columns
 from examiner_app.store.quantised import Quantised
@@ -60,11 +61,11 @@ class PatentTransformer(torch.nn.Module):
         config = self.backbone.config.to_dict() | {"_name_or_path": ""}
         folder.put_texts("set_up", [json.dumps(config), self.tokenizer.to_str()])
 
-    def moved(self, device: str) -> PatentTransformer:
-        if not device.startswith("cuda") and self.backbone.config._attn_implementation != "eager":
+    def moved(self, device: Device) -> PatentTransformer:
+        if device.kind != "cuda":
             # Off CUDA the fused kernel's backward pass takes up to three times as long.
             self.backbone.set_attn_implementation("eager")
-        return self.to(device)
+        return self.to(device.name)
 
     def tokenise(
         self, texts: Sequence[str], limit: int
@@ -105,3 +106,20 @@ class PatentTransformer(torch.nn.Module):
         verdicts = self.verdict(states[:, length:]).float()
         additions = (verdicts[..., :-1] * labels).sum(dim=-1) + verdicts[..., -1]
         return torch.nn.functional.normalize(self.to_label_space(pooled).float()), additions
+
+
+class DeviceTransformer:
+    """Stored weights on a device. After a fallback they are loaded anew, since a GPU that has
+    failed may not give them back."""
+
+    def __init__(self, stored: StoredTransformer, device: Device | None = None) -> None:
+        self.device, self._stored = device or Device(), stored
+        self._loaded: dict[str, PatentTransformer] = {}
+
+    def run[Result](self, work: Callable[[PatentTransformer], Result]) -> Result:
+        def on_device() -> Result:
+            if (name := self.device.name) not in self._loaded:
+                self._loaded = {name: PatentTransformer.load(self._stored).moved(self.device)}
+            return work(self._loaded[name])
+
+        return self.device.run(on_device)

@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from examiner_app.domain.arrays import Ints
+from examiner_app.domain.arrays import Ints, best
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress, chunks
 from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER
 from examiner_app.encoders.reading import read
 from examiner_app.evaluation.metrics import DEPTH, Scores, Trial, ranking_scores
 from examiner_app.ranking.engine import Engine
-from examiner_app.ranking.listing import choose_listed, worth_of
 from examiner_app.ranking.panel import Hearing
 from examiner_app.ranking.ranker import weigh, weigh_closely
 
@@ -23,7 +22,7 @@ def ablate(engine: Engine, patents: Sequence[Patent], progress: Progress) -> dic
     for part in chunks(len(patents), 32, "Weighing each view", progress):
         if readings := [r for r in read(patents[part], engine.bundle.model) if not r.statement]:
             weighings = [weigh(panel, merit, hearing) for hearing in panel.hear(readings)]
-            for weighing in weigh_closely(panel, merit, weighings, engine.scheme.assignable):
+            for weighing in weigh_closely(panel, merit, weighings):
                 truth = weighing.hearing.reading.patent.cpc
                 for name, nodes in _variants(engine, weighing.hearing):
                     trials[name].append(Trial([symbols[node] for node in nodes[:DEPTH]], truth))
@@ -37,7 +36,7 @@ def _variants(engine: Engine, hearing: Hearing) -> Iterator[tuple[str, Ints]]:
         }
         weighing = weigh(engine.panel, engine.ranker.merit, replace(hearing, opinions=opinions))
         confidences = engine.ranker.confidences(weighing)
-        return weighing.nodes[choose_listed(confidences, worth_of(weighing), DEPTH)]
+        return weighing.nodes[best(confidences, DEPTH)]
 
     yield "all views", without()
     for name, opinion in hearing.opinions.items():

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from examiner_app.domain.errors import InputError
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress
 from examiner_app.evaluation import plots
@@ -14,6 +15,7 @@ from examiner_app.evaluation.measure import Evaluation
 from examiner_app.evaluation.metrics import Scores
 from examiner_app.evaluation.protocols import run_protocols
 from examiner_app.evaluation.tables import cells
+from examiner_app.locations import OUTPUT_MARK, mark_as_output
 from examiner_app.ranking.engine import Engine
 
 _STYLE = """
@@ -25,6 +27,22 @@ img { max-width: 100% }
 """
 
 
+_TITLE = "Examiner evaluation"
+_PICTURES = ("views", "sections", "frequency", "calibration", "t-sne")
+
+
+def check_report_folder(folder: Path) -> None:
+    """Only an earlier report may be overwritten."""
+    page = folder / "index.html"
+    if page.is_file():
+        ours, taken = f"<title>{_TITLE}</title>".encode() in page.read_bytes()[:200], [page]
+    else:
+        ours = (folder / OUTPUT_MARK).exists()
+        taken = [file for name in _PICTURES if (file := folder / f"{name}.svg").exists()]
+    if taken and not ours:
+        raise InputError(f"{taken[0]} is not from an Examiner report. Choose another folder.")
+
+
 def write_report(
     folder: Path,
     engine: Engine,
@@ -32,7 +50,7 @@ def write_report(
     evaluation: Evaluation,
     progress: Progress,
 ) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
+    mark_as_output(folder)
 
     def picture(name: str, figure: Figure | None) -> str:
         if figure is None:
@@ -86,7 +104,7 @@ def write_report(
         ],
     }
     body = "\n".join(f"<h2>{title}</h2>\n{''.join(parts)}" for title, parts in sections.items())
-    page, title = folder / "index.html", "Examiner evaluation"
+    page, title = folder / "index.html", _TITLE
     head = (
         '<!doctype html><html lang="en"><meta '
         f'charset="utf-8"><title>{title}</title><style>{_STYLE}</style>'

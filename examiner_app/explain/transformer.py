@@ -1,6 +1,7 @@
 """Integrated gradients through a transformer, over one passage."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import torch
@@ -29,17 +30,19 @@ def explain_cross_encoder(
     support = reading.support(bundle.labels.vectors[np.array([node])])[0]
     passage = reading.headed[chosen[int(support[chosen].argmax())]]
 
-    def score(embedded: torch.Tensor, real: torch.Tensor) -> torch.Tensor:
+    def score(
+        network: PatentTransformer, embedded: torch.Tensor, real: torch.Tensor
+    ) -> torch.Tensor:
         label, parent = reader.label_inputs(np.array([[node]]))
         copies = len(embedded), -1, -1
-        with reader.precision():
-            texts, additions = reader.network(
-                embedded, real, label.expand(copies), parent.expand(copies)
-            )
+        with reader.device.autocast():
+            texts, additions = network(embedded, real, label.expand(copies), parent.expand(copies))
         return torch.add(COSINE_SCALE * texts @ label[0, 0], additions[:, 0])
 
     names = bundle.scheme.symbols[node], CROSS_ENCODER
-    return reader.on_device(lambda: explain_tokens(reader.network, passage, score, names, progress))
+    return reader.transformer.run(
+        lambda network: explain_tokens(network, passage, partial(score, network), names, progress)
+    )
 
 
 def explain_tokens(
@@ -50,14 +53,15 @@ def explain_tokens(
     progress: Progress,
 ) -> Explanation:
     """`judge` scores embedded tokens, given which of them are real."""
-    tokens, real, (spans,) = network.tokenise([passage.text], MAX_TOKENS)
+    tokens, real, (spans,) = network.tokenise([passage.model_input], MAX_TOKENS)
     # From [MASK] the integral converges in far fewer steps than from padding or zeros.
     masked = tokens.clone()
     masked[:, 1:-1] = network.tokenizer.token_to_id("[MASK]") or 0
 
     def score(embedded: torch.Tensor) -> torch.Tensor:
         progress("Explaining", 0, 0)
-        return judge(embedded, real.expand(len(embedded), -1))
+        # Captum wants the score where its inputs are, and an own scheme's head is on the CPU.
+        return judge(embedded, real.expand(len(embedded), -1)).to(embedded.device)
 
     attributions, error = IntegratedGradients(score).attribute(
         network.embed(tokens),
@@ -67,7 +71,7 @@ def explain_tokens(
         return_convergence_delta=True,
     )
     weights, pieces = attributions[0, 1:-1].sum(dim=1).detach().cpu().numpy(), np.array(spans[1:-1])
-    words = locate_words(passage.text)
+    words = locate_words(passage.model_input)
     owners = (np.searchsorted(words[:, 0], pieces[:, 0], side="right") - 1).clip(min=0)
     in_a_word = (words[owners, 0] <= pieces[:, 0]) & (pieces[:, 0] < words[owners, 1])
     where = passage.offsets(words[owners[in_a_word]])

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, TextIO
 
 import orjson
@@ -23,7 +24,9 @@ def _json_lines(results: Results, scheme: Scheme, file: TextIO) -> None:
         }
         extras = {
             "statement": ranking.statement,
+            "no_proposal": ranking.no_proposal,
             "notes": ranking.notes,
+            "earlier_decisions": ranking.earlier,
             "allocation": {symbol: role.value for symbol, role in ranking.allocation.items()},
             "sure_place": ranking.sure_place and _label(ranking.sure_place),
             "read_closely": [passage.name for passage in ranking.read_closely],
@@ -71,7 +74,7 @@ def _csv(results: Results, scheme: Scheme, file: TextIO) -> None:
             details = [
                 label.role and label.role.value,
                 label.passage and label.passage.name,
-                " ".join(ranking.notes),
+                " ".join(replace(ranking, sure_place=None).remarks),
             ]
             writer.writerow(
                 [

@@ -1,19 +1,27 @@
 """BM25 search over numbered rows of text, on Tantivy."""
 
 import math
+import os
 import shutil
 import tempfile
+import time
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from copy import copy
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import tantivy
+import xxhash
 from tantivy import Occur, Query
 
 from examiner_app.domain.arrays import Floats, Ints
 from examiner_app.domain.errors import BundleError
+from examiner_app.locations import home
 
 _ROW = "row"
+_CACHE_SECONDS = 30 * 86400
 
 
 class TextIndex:
@@ -37,16 +45,20 @@ class TextIndex:
     @classmethod
     def open(cls, path: Path) -> TextIndex:
         """Tantivy writes a lock file even to read, so it gets links in a folder of our own."""
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as mirror:
-            for file in path.resolve().iterdir():
-                if file.suffix != ".lock":
-                    try:
-                        Path(mirror, file.name).symlink_to(file)
-                    except OSError:  # Windows lets few users link
-                        shutil.copyfile(file, Path(mirror, file.name))
+        files = [file for file in path.resolve().iterdir() if file.suffix != ".lock"]
+        with tempfile.TemporaryDirectory() as mirror:
+            try:
+                for file in files:
+                    Path(mirror, file.name).symlink_to(file)
+            except OSError:  # Windows lets few users link
+                mirror = str(_cached_copy(files))
             if not tantivy.Index.is_compatible(mirror):
                 raise BundleError(f"{path} was made by another version of Tantivy. Build it again.")
             return cls(tantivy.Index.open(mirror))
+
+    def snapshot(self) -> Self:
+        """Later additions do not show in it."""
+        return copy(self)
 
     def add(self, rows: Iterable[tuple[int, Mapping[str, str]]]) -> None:
         """Each row's fields hold terms separated by spaces."""
@@ -103,3 +115,18 @@ class TextIndex:
         hits = self._searcher.search(query, count, count=False).hits
         rows = self._searcher.fast_field_values(_ROW, [address for _, address in hits])
         return np.array(rows, np.int64), np.array([score for score, _ in hits], np.float32)
+
+
+def _cached_copy(files: Sequence[Path]) -> Path:
+    """Windows cannot delete mapped files, so every start would leave a temporary copy."""
+    name = xxhash.xxh3_64_hexdigest(b"".join(sorted(map(bytes, files))))
+    (folder := home() / "cache" / name).mkdir(parents=True, exist_ok=True)
+    for file in files:
+        if not (target := folder / file.name).exists():
+            with suppress(PermissionError):  # another window was quicker
+                file.copy(folder / f"{os.getpid()}.pending").replace(target)
+    os.utime(folder)
+    for old in folder.parent.iterdir():
+        if old.stat().st_mtime < time.time() - _CACHE_SECONDS:
+            shutil.rmtree(old, ignore_errors=True)
+    return folder

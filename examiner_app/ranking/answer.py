@@ -6,7 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from examiner_app.domain.arrays import Floats, Ints, best
-from examiner_app.domain.ranking import WORDS, Ranking, Request, Role, SimilarPatent, Suggestion
+from examiner_app.domain.ranking import (
+    NO_INVENTION,
+    NO_LIKELY_GROUP,
+    WORDS,
+    Ranking,
+    Request,
+    Role,
+    SimilarPatent,
+    Suggestion,
+)
 from examiner_app.domain.references import yields_to
 from examiner_app.domain.scheme import Level
 from examiner_app.ranking.allocation import propose
@@ -16,11 +25,14 @@ from examiner_app.ranking.calibration import (
     view_inputs,
     view_place_inputs,
 )
-from examiner_app.ranking.listing import choose_listed, worth_of
+from examiner_app.ranking.invention import looks_like_an_invention
 from examiner_app.ranking.panel import Hearing, Panel
-from examiner_app.ranking.ranker import Weighing
+from examiner_app.ranking.ranker import UNRETRIEVED, Ranker, Weighing, score_others
 from examiner_app.ranking.scope import Scope
+from examiner_app.views.words import FAVOURITES
 
+LIKELY_GROUP = 0.15
+"""Where no group reaches this, nothing is proposed."""
 SURE_GROUP = 0.7
 SURE_PLACE = 0.8
 MIN_SIMILARITY = 0.5
@@ -31,9 +43,13 @@ RIVALS = 20
 @dataclass(frozen=True, eq=False)
 class Answerer:
     panel: Panel
-    calibration: Calibration
+    ranker: Ranker
     request: Request
     scope: Scope
+
+    @property
+    def calibration(self) -> Calibration:
+        return self.ranker.calibration
 
     def fast(self, hearing: Hearing) -> Ranking:
         """By the words view alone: labels and confidences, and nothing else."""
@@ -42,13 +58,14 @@ class Answerer:
             hearing.opinions[WORDS],
             hearing.reading,
         )
+        asked = self._asked(hearing)
         if self.request.level is not Level.GROUP:
-            groups = np.concatenate([opinion.favourites, hearing.asked])
+            groups = np.concatenate([opinion.favourites, asked])
             nodes = _in_order(
                 scheme.at_level(groups[self.scope.groups[groups]], self.request.level)
             )
             inputs = view_place_inputs(WORDS, opinion, scheme, nodes, reading)
-        elif len(nodes := hearing.asked):
+        elif len(nodes := asked):
             inputs = view_inputs(WORDS, opinion.judge(nodes), reading)
         else:
             nodes, shares = (
@@ -64,41 +81,77 @@ class Answerer:
         )
         return Ranking(labels, notes=reading.notes)
 
-    def full(self, weighing: Weighing, confidences: Floats) -> Ranking:
-        hearing, nodes = weighing.hearing, weighing.nodes
-        bundle, level = self.panel.bundle, self.request.level
-        scheme, order = bundle.scheme, best(confidences, len(nodes))
+    def full(self, weighing: Weighing) -> Ranking:
+        hearing, bundle, request = weighing.hearing, self.panel.bundle, self.request
+        scheme, reading = bundle.scheme, hearing.reading
+        likely = self.ranker.confidences(weighing)
+        places, place_confidences = self._places(weighing.nodes, likely)
+        others = np.setdiff1d(self._asked(hearing), weighing.nodes)
+        nodes = np.append(weighing.nodes, others)
+        confidences = np.append(likely, score_others(self.panel, self.ranker, weighing, others))
+        order = best(confidences, len(nodes))
         order = order[self.scope.groups[nodes[order]]]
         groups, group_confidences = nodes[order], confidences[order]
-        places, place_confidences = self._places(nodes, confidences, groups)
-        allocation = propose(scheme, bundle.usage, groups, group_confidences)
-        if level is Level.GROUP:
+
+        no_proposal = None
+        if not looks_like_an_invention(reading):
+            no_proposal = NO_INVENTION
+        elif group_confidences[0] < LIKELY_GROUP and not request.within:
+            no_proposal = NO_LIKELY_GROUP
+        allocation = {} if no_proposal else propose(scheme, bundle.usage, groups, group_confidences)
+        by_group, by_place = (
+            self._by_symbol(nodes, confidences),
+            self._by_symbol(places, place_confidences),
+        )
+        if request.level is Level.GROUP:
             ranked, ranked_confidences, roles = groups, group_confidences, allocation
-            top = choose_listed(group_confidences, worth_of(weighing)[order], self.request.top)
         else:
-            ranked, roles = _in_order(scheme.at_level(groups, level)), {}
-            ranked_confidences = place_confidences[np.searchsorted(places, ranked)]
-            top = best(ranked_confidences, self.request.top)
+            ranked, roles = _in_order(scheme.at_level(groups, request.level)), {}
+            ranked_confidences = np.array(
+                [self._of_place(n, by_place, by_group) for n in ranked.tolist()]
+            )
+        top = np.argsort(-ranked_confidences, kind="stable")[: request.top]
+        unsure = likely.max() < SURE_GROUP and no_proposal != NO_INVENTION
         return Ranking(
             self._suggestions(hearing, ranked[top], ranked_confidences[top], roles),
-            notes=hearing.reading.notes,
+            notes=reading.notes,
             allocation=allocation,
-            sure_place=self._sure_place(places, place_confidences)
-            if group_confidences[0] < SURE_GROUP
-            else None,
-            places=self._by_symbol(places, place_confidences),
-            groups=self._by_symbol(nodes, confidences),
+            no_proposal=no_proposal,
+            sure_place=self._sure_place(places, place_confidences) if unsure else None,
+            places=by_place,
+            groups=by_group,
             similar=self._similar(hearing),
+            earlier=self.panel.finished.copies_of(reading.patent),
             read_closely=hearing.read_closely,
         )
 
-    def _places(self, nodes: Ints, confidences: Floats, groups: Ints) -> tuple[Ints, Floats]:
+    def _asked(self, hearing: Hearing) -> Ints:
+        """More groups, where the usual candidates cannot fill the request."""
+        request, labels, vector = self.request, self.panel.bundle.labels, hearing.reading.vector
+        count = (
+            request.top * {Level.GROUP: 1, Level.MAIN_GROUP: 30, Level.SUBCLASS: 60}[request.level]
+        )
+        if self.scope.narrowed:
+            return labels.search_among(vector, self.scope.nodes, max(count, 50))
+        if count > FAVOURITES // 2:
+            return labels.search(vector[None], count)[0][0]
+        return np.zeros(0, np.int64)
+
+    def _of_place(
+        self, node: int, places: Mapping[str, float], groups: Mapping[str, float]
+    ) -> float:
+        scheme = self.panel.bundle.scheme
+        if scheme.ends[node] == node + 1:
+            return groups[scheme.symbols[node]]
+        return places.get(scheme.symbols[node], UNRETRIEVED)
+
+    def _places(self, groups: Ints, group_confidences: Floats) -> tuple[Ints, Floats]:
         """The groups and their ancestors. None is less likely than anything beneath it."""
         scheme = self.panel.bundle.scheme
         places = np.unique(scheme.lineages(groups).indices)
-        likely = self.calibration(place_inputs(scheme, nodes, confidences, places))
+        inputs = place_inputs(scheme, groups, group_confidences, places)
+        likely = np.maximum(self.calibration(inputs), UNRETRIEVED)
         own = np.searchsorted(places, groups)
-        group_confidences = confidences[np.searchsorted(nodes, groups)]
         is_leaf = scheme.ends[groups] == groups + 1
         likely[own] = np.where(
             is_leaf, group_confidences, np.maximum(likely[own], group_confidences)
@@ -113,6 +166,8 @@ class Answerer:
         if not (sure := confidences >= SURE_PLACE).any():
             return None
         at = np.argmax(sure * (scheme.depths[places] + confidences))
+        if not self.scope.groups[scheme.subtree(places[at])].any():
+            return None
         return Suggestion(
             scheme.symbols[places[at]], scheme.titles[places[at]], float(confidences[at]), {}
         )

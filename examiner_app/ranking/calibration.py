@@ -52,9 +52,9 @@ def blend_inputs(merits: Floats, columns: Details) -> Floats:
     return np.stack(inputs, axis=1)
 
 
-def group_inputs(name: str, scores: Floats, columns: Details) -> Inputs:
+def group_inputs(name: str, scores: Floats, columns: Details, extra: int = 0) -> Inputs:
     """A group's probability, from its score and from how strong the field is."""
-    total = scores.max() + np.log(np.exp(scores - scores.max()).sum())
+    total = float(np.logaddexp.reduce(scores[: len(scores) - extra]))
     about_patent = [
         total,
         np.log(columns["patent.words"][0]),

@@ -3,19 +3,21 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from examiner_app.bundle.bundle import Bundle
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.ranking import Ranking, Request
-from examiner_app.domain.scheme import Level
 from examiner_app.encoders.reading import Reading, read
 from examiner_app.ranking.answer import Answerer
-from examiner_app.ranking.panel import Hearing, Panel
-from examiner_app.ranking.ranker import Ranker, weigh, weigh_closely
+from examiner_app.ranking.panel import Panel
+from examiner_app.ranking.ranker import Ranker, Weighing, weigh, weigh_closely
 from examiner_app.ranking.scope import Scope
-from examiner_app.views.words import FAVOURITES
+
+if TYPE_CHECKING:
+    from examiner_app.encoders.device import Device
 
 _BATCH_PATENTS = 256
 _DEEP_BATCH_PATENTS = 64
@@ -25,9 +27,10 @@ _BATCH_CHARACTERS = 1_000_000
 class Engine:
     """One instance may serve several threads."""
 
-    def __init__(self, bundle: Bundle) -> None:
-        self.bundle, self.scheme, self.panel = bundle, bundle.scheme, Panel(bundle)
+    def __init__(self, bundle: Bundle, device: Device | None = None) -> None:
+        self.bundle, self.scheme, self.panel = bundle, bundle.scheme, Panel(bundle, device)
         self.ranker = Ranker.load(bundle.model.folder / "ranker")
+        self._weigh_one = lru_cache(2)(lambda reading, deep, _: self._weigh([reading], deep))
 
     def answer(self, patent: Patent, request: Request) -> Ranking:
         return self._rank_batch([patent], self._answerer(request))[0]
@@ -57,9 +60,7 @@ class Engine:
             yield from finished(keep=0)
 
     def _answerer(self, request: Request) -> Answerer:
-        return Answerer(
-            self.panel, self.ranker.calibration, request, Scope.of(self.scheme, request)
-        )
+        return Answerer(self.panel, self.ranker, request, Scope.of(self.scheme, request))
 
     def _rank_batch(self, patents: list[Patent], answerer: Answerer) -> list[Ranking]:
         readings = read(patents, self.bundle.model)
@@ -68,29 +69,20 @@ class Engine:
         return [Ranking(statement=r.statement) if r.statement else next(rankings) for r in readings]
 
     def _rank_readings(self, readings: list[Reading], answerer: Answerer) -> list[Ranking]:
-        request, panel, merit = answerer.request, self.panel, self.ranker.merit
-        hearings = [
-            self._widen(hearing, answerer) for hearing in panel.hear(readings, request.fast)
-        ]
+        request = answerer.request
         if request.fast:
-            return [answerer.fast(hearing) for hearing in hearings]
-        weighings = [weigh(panel, merit, hearing) for hearing in hearings]
-        if request.deep and self.bundle.model.transformer:
-            weighings = weigh_closely(panel, merit, weighings, answerer.scope.groups)
-        return [answerer.full(w, self.ranker.confidences(w)) for w in weighings]
+            return list(map(answerer.fast, self.panel.hear(readings, words_only=True)))
+        if len(readings) == 1:  # the open patent is asked about again and again
+            return [answerer.full(*self._weigh_one(readings[0], request.deep, self.panel.finished))]
+        return list(map(answerer.full, self._weigh(readings, request.deep)))
 
-    def _widen(self, hearing: Hearing, answerer: Answerer) -> Hearing:
-        """Ask about more groups where the usual candidates cannot fill the request."""
-        request, scope, labels = answerer.request, answerer.scope, self.bundle.labels
-        vector = hearing.reading.vector
-        count = (
-            request.top * {Level.GROUP: 1, Level.MAIN_GROUP: 30, Level.SUBCLASS: 60}[request.level]
-        )
-        if scope.narrowed:
-            return replace(hearing, asked=labels.search_among(vector, scope.nodes, max(count, 50)))
-        if count > FAVOURITES // 2:
-            return replace(hearing, asked=labels.search(vector[None], count)[0][0])
-        return hearing
+    def _weigh(self, readings: list[Reading], deep: bool) -> list[Weighing]:
+        """Owes nothing to what is asked, so that a place has one probability."""
+        panel, merit = self.panel, self.ranker.merit
+        weighings = [weigh(panel, merit, hearing) for hearing in panel.hear(readings)]
+        if deep and self.bundle.model.transformer:
+            return weigh_closely(panel, merit, weighings)
+        return weighings
 
 
 def batches(patents: Iterable[Patent], size: int) -> Iterator[list[Patent]]:

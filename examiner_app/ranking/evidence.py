@@ -10,7 +10,7 @@ PRECEDENTS = 5
 _COMPARED = 5000
 
 
-def gather_evidence(engine: Engine, patent: Patent, node: int) -> Evidence:
+def gather_evidence(engine: Engine, patent: Patent, node: int, deep: bool) -> Evidence:
     scheme, places = engine.scheme, engine.bundle.places
     definition = (places.covers[node], places.excludes[node]) if places else ("", "")
     (reading,) = read([patent], engine.bundle.model)
@@ -19,7 +19,7 @@ def gather_evidence(engine: Engine, patent: Patent, node: int) -> Evidence:
     family = frozenset(
         scheme.symbols[sibling] for sibling in scheme.children(int(scheme.parents[node]))
     )
-    siblings = engine.answer(patent, Request(len(family), deep=False, only=family)).labels
+    siblings = engine.answer(patent, Request(len(family), deep=deep, only=family)).labels
     return Evidence(
         scheme.symbols[node],
         *definition,

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from examiner_app.bundle.bundle import Bundle
-from examiner_app.domain.arrays import Floats, Ints
+from examiner_app.domain.arrays import Flags, Floats, Ints
 from examiner_app.domain.scheme import MAIN_GROUP, SUBCLASS, Scheme
 from examiner_app.domain.symbol import is_additional_only
 from examiner_app.encoders.labels import SHARES
@@ -29,15 +29,21 @@ def mass_beneath(scheme: Scheme, nodes: Ints, values: Floats, places: Ints) -> F
 
 
 def features(
-    bundle: Bundle, reading: Reading, opinions: Mapping[str, Opinion], nodes: Ints
+    bundle: Bundle, reading: Reading, opinions: Mapping[str, Opinion], nodes: Ints, extra: int = 0
 ) -> Details:
-    """Named columns. A view without an opinion has none, which the ranker reads as absent."""
+    """Named columns. A view without an opinion has none, which the ranker reads as absent.
+
+    The last `extra` nodes are no context: no other node's features depend on them.
+    """
+    context = np.arange(len(nodes)) < len(nodes) - extra
     columns = _about_labels(bundle, _places_of(bundle.scheme, nodes))
     columns["patent.words"] = np.full(len(nodes), min(reading.subject_words, 60))
-    return columns | view_features(bundle.scheme, opinions, nodes)
+    return columns | view_features(bundle.scheme, opinions, nodes, context)
 
 
-def view_features(scheme: Scheme, opinions: Mapping[str, Opinion], nodes: Ints) -> Details:
+def view_features(
+    scheme: Scheme, opinions: Mapping[str, Opinion], nodes: Ints, context: Flags
+) -> Details:
     places, columns = _places_of(scheme, nodes), Details()
     for name, opinion in opinions.items():
         log_shares = opinion.judge(nodes)
@@ -50,7 +56,7 @@ def view_features(scheme: Scheme, opinions: Mapping[str, Opinion], nodes: Ints) 
             "beneath_parent": masses[1],
             "in_main_group": masses[2],
             "in_subclass": masses[3],
-            **opinion.details(nodes),
+            **opinion.details(nodes, context),
         }
         columns |= {f"{name}.{column}": values for column, values in of_view.items()}
     return columns

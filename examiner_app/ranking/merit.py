@@ -79,19 +79,25 @@ class Merit:
         )
         (folder / "weights").put(**self.weights)
 
-    def __call__(self, columns: Details) -> Floats:
+    def __call__(self, columns: Details, extra: int = 0) -> Floats:
+        """The last `extra` candidates change no other's score."""
         inputs, weights = self.scaling(tabulate(columns, self.scaling.names)), self.weights
 
         def layer(name: str, values: Floats) -> Floats:
             return values @ weights[f"{name}.weight"] + weights[f"{name}.bias"]
 
         glance, first = layer("glance", inputs), np.maximum(layer("first", inputs), 0)
-        attention = np.exp(glance - glance.max(axis=1, keepdims=True))
-        field = (attention / attention.sum(axis=1, keepdims=True)).transpose(0, 2, 1) @ first
+        context = slice(len(inputs) - extra)
+        attention = np.exp(glance[:, context] - glance[:, context].max(axis=1, keepdims=True))
+        field = (attention / attention.sum(axis=1, keepdims=True)).transpose(0, 2, 1) @ first[
+            :, context
+        ]
         second = np.maximum(layer("second", first) + layer("field", field), 0)
         merits = glance + layer("verdict", second)
         if "heard.weight" in weights:  # a model of format 1 has no second look
-            heard = _hear(relate(columns), sigmoid(merits), layer("message", second))
+            beliefs = sigmoid(merits)
+            beliefs[:, context.stop :] = 0
+            heard = _hear(relate(columns), beliefs, layer("message", second))
             merits += layer("revision", np.maximum(layer("heard", heard) + layer("own", second), 0))
         return np.asarray(merits.mean(axis=0)[:, 0])
 

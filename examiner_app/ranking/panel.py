@@ -2,13 +2,14 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from examiner_app.bundle.bundle import Bundle
 from examiner_app.bundle.corpus import Corpus
+from examiner_app.bundle.finished import FinishedPatents
 from examiner_app.domain.arrays import Ints
 from examiner_app.domain.passages import Passage
 from examiner_app.domain.ranking import BI_ENCODER, WORDS
@@ -20,6 +21,7 @@ from examiner_app.views.titles import TitlesView
 from examiner_app.views.words import WordsView
 
 if TYPE_CHECKING:
+    from examiner_app.encoders.device import Device
     from examiner_app.views.close_reading import CloseReader
 
 PROPOSALS = {
@@ -37,27 +39,27 @@ class Hearing:
 
     reading: Reading
     opinions: dict[str, Opinion]
-    asked: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
-    """Labels to weigh though no view proposes them."""
     read_closely: tuple[Passage, ...] = ()
 
     def candidates(self) -> Ints:
         proposals = (
             opinion.favourites[: PROPOSALS.get(name, 0)] for name, opinion in self.opinions.items()
         )
-        return np.unique(np.concatenate([self.asked, *proposals]))
+        return np.unique(np.concatenate(list(proposals)))
 
 
 class Panel:
-    def __init__(self, bundle: Bundle) -> None:
+    def __init__(self, bundle: Bundle, device: Device | None = None) -> None:
+        self._device = device
         self.bundle, self._words = bundle, WordsView(bundle)
-        self.private: Corpus | None = None
+        self.finished = FinishedPatents()
+        """Replaced whole, and never changed."""
         self._close_reader: CloseReader | None = None
         self._loading = threading.Lock()
 
     @property
     def corpora(self) -> list[Corpus]:
-        return [*self.bundle.corpora, *([self.private] if self.private else [])]
+        return [*self.bundle.corpora, *filter(None, [self.finished.corpus])]
 
     @property
     def close_reader_ready(self) -> bool:
@@ -69,7 +71,9 @@ class Panel:
             if self._close_reader is None and self.bundle.model.transformer:
                 from examiner_app.views.close_reading import CloseReader
 
-                self._close_reader = CloseReader(self.bundle, self.bundle.model.transformer)
+                self._close_reader = CloseReader(
+                    self.bundle, self.bundle.model.transformer, self._device
+                )
         return self._close_reader
 
     def hear(self, readings: Sequence[Reading], words_only: bool = False) -> list[Hearing]:
@@ -90,7 +94,7 @@ class Panel:
         return [
             replace(
                 hearing,
-                reading=replace(hearing.reading, notes=hearing.reading.notes + reader.notes),
+                reading=replace(hearing.reading, notes=hearing.reading.notes + reader.device.notes),
                 opinions=hearing.opinions | result.opinions,
                 read_closely=result.passages,
             )

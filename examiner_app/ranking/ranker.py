@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from examiner_app.domain.arrays import Flags, Floats, Ints, best
+from examiner_app.domain.arrays import Floats, Ints, best
 from examiner_app.domain.progress import chunks
 from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER, GRAPH, NEIGHBOURS
 from examiner_app.ranking.calibration import Calibration, Inputs, blend_inputs, group_inputs
@@ -17,6 +17,9 @@ from examiner_app.views.opinion import Details
 
 SHORTLIST = 24
 """How many candidates the cross-encoder reads."""
+UNRETRIEVED = 0.004
+"""No group outside the candidates is called likelier than this, and no place with groups beneath
+it less likely. So asking about further groups never changes a place's probability."""
 _ASKED_AT_ONCE = 300
 
 
@@ -26,6 +29,8 @@ class Weighing:
     nodes: Ints
     columns: Details
     merits: Floats
+    extra: int = 0
+    """So many nodes, at the end, were asked about and are no candidates."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,50 +55,45 @@ class Ranker:
     def inputs(self, weighing: Weighing) -> Inputs:
         merits, columns = weighing.merits, weighing.columns
         if weighing.hearing.opinions.keys().isdisjoint((BI_ENCODER, CROSS_ENCODER)):
-            return group_inputs("groups.quick", merits, columns)
-        return group_inputs("groups.deep", blend_inputs(merits, columns) @ self.blend, columns)
+            return group_inputs("groups.quick", merits, columns, weighing.extra)
+        scores = blend_inputs(merits, columns) @ self.blend
+        return group_inputs("groups.deep", scores, columns, weighing.extra)
 
     def confidences(self, weighing: Weighing) -> Floats:
         return self.calibration(self.inputs(weighing))
 
 
-def weigh(panel: Panel, merit: Merit, hearing: Hearing) -> Weighing:
-    """Candidates are weighed in pairs, so a long list goes in parts, each with the proposed."""
-    if len(hearing.asked) <= _ASKED_AT_ONCE:
-        return _weigh_together(panel, merit, hearing)
-    parts = [
-        _weigh_together(panel, merit, replace(hearing, asked=hearing.asked[part]))
-        for part in chunks(len(hearing.asked), _ASKED_AT_ONCE)
-    ]
-    nodes, firsts = np.unique(np.concatenate([part.nodes for part in parts]), return_index=True)
-    columns = {
-        name: np.concatenate([part.columns[name] for part in parts])[firsts]
-        for name in parts[0].columns
-    }
-    return Weighing(hearing, nodes, columns, np.concatenate([p.merits for p in parts])[firsts])
+def score_others(panel: Panel, ranker: Ranker, weighing: Weighing, nodes: Ints) -> Floats:
+    """Probabilities of groups that no view proposed. Each is compared with the candidates alone,
+    so that it comes out the same whatever else was asked."""
+    parts: list[Floats] = [np.zeros(0)]
+    for part in chunks(len(nodes), _ASKED_AT_ONCE):
+        both = weigh(panel, ranker.merit, weighing.hearing, nodes[part])
+        parts.append(ranker.confidences(both)[-both.extra :])
+    likely = np.concatenate(parts)
+    return likely * UNRETRIEVED / (likely + UNRETRIEVED)
 
 
-def _weigh_together(panel: Panel, merit: Merit, hearing: Hearing) -> Weighing:
-    nodes = hearing.candidates()
-    columns = features(panel.bundle, hearing.reading, hearing.opinions, nodes)
-    merits = merit(columns)
+def weigh(panel: Panel, merit: Merit, hearing: Hearing, others: Ints | None = None) -> Weighing:
+    nodes, extra = hearing.candidates(), 0
+    if others is not None:
+        nodes, extra = np.append(nodes, others), len(others)
+    columns = features(panel.bundle, hearing.reading, hearing.opinions, nodes, extra)
+    merits = merit(columns, extra)
     if NEIGHBOURS in hearing.opinions and not panel.bundle.corpora:
         # A few decisions are thin evidence: taken at full weight, they cost more than they gave.
         # One on a near-identical patent is not.
         say = np.interp(columns[f"{NEIGHBOURS}.top_likeness"][0], (0.75, 0.9), (0.5, 1))
         unvoted = {n: c for n, c in columns.items() if not n.startswith((NEIGHBOURS, GRAPH))}
-        merits = say * merits + (1 - say) * merit(unvoted)
-    return Weighing(hearing, nodes, {n: c for n, c in columns.items() if c.ndim == 1}, merits)
+        merits = say * merits + (1 - say) * merit(unvoted, extra)
+    return Weighing(
+        hearing, nodes, {n: c for n, c in columns.items() if c.ndim == 1}, merits, extra
+    )
 
 
-def weigh_closely(
-    panel: Panel, merit: Merit, weighings: Sequence[Weighing], wanted: Flags
-) -> list[Weighing]:
-    """Weigh again after the transformers have read the best of the wanted groups."""
-    shortlists = []
-    for weighing in weighings:
-        inside = wanted[weighing.nodes]
-        shortlists.append(weighing.nodes[inside][best(weighing.merits[inside], SHORTLIST)])
+def weigh_closely(panel: Panel, merit: Merit, weighings: Sequence[Weighing]) -> list[Weighing]:
+    """Weigh again after the transformers have read the best candidates."""
+    shortlists = [weighing.nodes[best(weighing.merits, SHORTLIST)] for weighing in weighings]
     hearings = panel.hear_closely([weighing.hearing for weighing in weighings], shortlists)
     return [_weigh_again(panel, merit, *pair) for pair in zip(weighings, hearings, strict=True)]
 
@@ -103,5 +103,7 @@ def _weigh_again(panel: Panel, merit: Merit, weighing: Weighing, hearing: Hearin
     if not np.array_equal(hearing.candidates(), weighing.nodes):
         return weigh(panel, merit, hearing)
     added = {n: o for n, o in hearing.opinions.items() if n not in weighing.hearing.opinions}
-    columns = weighing.columns | view_features(panel.bundle.scheme, added, weighing.nodes)
+    columns = weighing.columns | view_features(
+        panel.bundle.scheme, added, weighing.nodes, np.ones(len(weighing.nodes), bool)
+    )
     return replace(weighing, hearing=hearing, columns=columns)

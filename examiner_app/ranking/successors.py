@@ -40,9 +40,7 @@ class Reclassifier:
             )
         else:
             likeness = self._heirs(decision.symbol, decision.title)
-        request = Request(
-            min(len(likeness), 100) or _CANDIDATES, deep=False, only=frozenset(likeness) or None
-        )
+        request = Request(min(len(likeness), 100) or _CANDIDATES, only=frozenset(likeness) or None)
         labels = self._engine.answer(patent, request).labels
         merits = [
             np.log(label.confidence) + _LIKENESS_WEIGHT * likeness.get(label.symbol, 0)

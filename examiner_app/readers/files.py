@@ -15,6 +15,7 @@ from pathlib import Path
 from examiner_app.domain.errors import DocumentError, InputError
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress, silent
+from examiner_app.locations import OUTPUT_MARK
 from examiner_app.readers.encoding import NOT_TEXT
 from examiner_app.readers.formats import Findings, Reader, may_hold_patents
 
@@ -70,12 +71,18 @@ def _read_source(reader: Reader, source: Source) -> Iterator[Patent | InputError
     if isinstance(source, Pasted) or source == "-" or not Path(source).is_dir():
         yield from _read_file(reader, source)
         return
-    inside = (path for path in sorted(Path(source).rglob("*")) if path.is_file())
+    inside = sorted(_files_in(Path(source)))
     if not (files := [path for path in inside if may_hold_patents(path.relative_to(source).parts)]):
         yield InputError(f"The folder {_as_text(str(source))} holds no documents.")
     for file in files:
         for found in _read_file(reader, file):
             yield found if isinstance(found, Patent) else DocumentError(str(found))
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in folder.walk():
+        folders[:] = [name for name in folders if not (parent / name / OUTPUT_MARK).exists()]
+        yield from (parent / name for name in names if (parent / name).is_file())
 
 
 def _read_file(reader: Reader, source: Source) -> Iterator[Patent | InputError]:

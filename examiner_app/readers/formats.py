@@ -13,6 +13,7 @@ from typing import IO, TextIO
 from examiner_app.domain.errors import DocumentError, InputError
 from examiner_app.domain.patent import MAX_CHARACTERS, Patent
 from examiner_app.domain.progress import Progress, silent
+from examiner_app.locations import OUTPUT_PART
 from examiner_app.readers import result_lists
 from examiner_app.readers.encoding import SAMPLE_BYTES, open_text
 from examiner_app.readers.json_lines import read_json
@@ -166,9 +167,9 @@ _COMPANIONS = re.compile(
 
 
 def may_hold_patents(path: Sequence[str]) -> bool:
-    """In a folder or zip, drawings, schemas and hidden files are passed over."""
+    """In a folder or zip, drawings, schemas, hidden files and our own results are passed over."""
     hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path)
-    return not (hidden or _COMPANIONS.search(path[-1]))
+    return not (hidden or _COMPANIONS.search(path[-1]) or OUTPUT_PART.fullmatch(path[-1]))
 
 
 class _Filled(io.RawIOBase):

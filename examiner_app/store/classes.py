@@ -5,6 +5,8 @@ from collections.abc import Mapping
 
 from sqlite_utils import Database
 
+from examiner_app.domain.scheme import squeezed
+
 
 def new_id() -> str:
     return f"class-{uuid.uuid4().hex[:12]}"
@@ -27,7 +29,7 @@ def rename(db: Database, symbols: Mapping[str, str]) -> None:
     """Set the symbols of the scheme's classes, by id. A removed class gives way to them."""
     before, after = symbols_by_id(db), dict(symbols)
     for class_id, symbol in before.items():
-        while class_id not in symbols and symbol in after.values():
+        while class_id not in symbols and squeezed(symbol) in map(squeezed, after.values()):
             symbol += " (removed)"
         after.setdefault(class_id, symbol)
     if after != before:

@@ -9,10 +9,11 @@ import json
 import os
 import re
 import shutil
+import stat
 import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,11 +21,14 @@ from typing import Any
 import xxhash
 
 from examiner_app.domain.errors import BundleError
-from examiner_app.locations import MANIFEST
+from examiner_app.locations import MANIFEST, OUTPUT_MARK, mark_as_output
 from examiner_app.store.columns import Columns
 
 FORMAT = 3
 STAGES = ".stages"
+REPLACED = "replaced"
+"""A bundle's folder for what a build took out of it."""
+_PREVIOUS = "previous.json"
 _LOCK = ".lock"
 _CONTENT = re.compile(r"content-[0-9a-f]{12}")
 
@@ -33,25 +37,53 @@ _CONTENT = re.compile(r"content-[0-9a-f]{12}")
 class Sealed:
     content: Path
     facts: dict[str, Any]
+    damaged: tuple[str, ...] = ()
+    """The files that are missing or changed."""
+
+    def is_intact(self, *parts: str) -> bool:
+        return not any(name.startswith(parts) for name in self.damaged)
 
 
 def open_sealed(path: Path, kind: str) -> Sealed:
     """Refuse anything but an undamaged folder of this kind and a known format."""
+    if (sealed := inspect_sealed(path, kind)).damaged:
+        raise _damaged(path, kind, f"{sealed.damaged[0]} is missing or changed")
+    return sealed
+
+
+def inspect_sealed(path: Path, kind: str) -> Sealed:
+    """The same, but damage to the content is only listed."""
     manifest = _read_manifest(path, kind)
-    if manifest["format"] > FORMAT:
-        raise BundleError(f"{path} was made by a newer Examiner. Upgrade Examiner to open it.")
-    damaged = f"The {kind} in {path} is damaged"
-    remedy = "Reinstall or train it again." if kind == "model" else "Build it again."
+    _check_format(path, manifest)
     if manifest.pop("seal", None) != _seal(manifest):
-        raise BundleError(f"{damaged}: its manifest was changed. {remedy}")
+        raise _damaged(path, kind, "its manifest was changed")
     content, files = path / manifest["content"], manifest["files"]
     with ThreadPoolExecutor() as pool:
-        for name, checksum in zip(
-            files, pool.map(_checksum, (content / name for name in files)), strict=True
-        ):
-            if checksum != files[name]:
-                raise BundleError(f"{damaged}: {name} is missing or changed. {remedy}")
-    return Sealed(content, manifest["facts"])
+        found = dict(zip(files, pool.map(_checksum, (content / n for n in files)), strict=True))
+    return Sealed(content, manifest["facts"], tuple(n for n in files if found[n] != files[n]))
+
+
+def _check_format(path: Path, manifest: dict[str, Any]) -> None:
+    if manifest["format"] > FORMAT:
+        raise BundleError(f"{path} was made by a newer Examiner. Upgrade Examiner to open it.")
+
+
+def _damaged(path: Path, kind: str, how: str) -> BundleError:
+    remedy = "Reinstall or train it again." if kind == "model" else "Build it again."
+    return BundleError(f"The {kind} in {path} is damaged: {how}. {remedy}")
+
+
+def content_folders(path: Path) -> list[Path]:
+    """The newest first."""
+    found = (entry for entry in path.glob("content-*") if _CONTENT.fullmatch(entry.name))
+    return sorted(found, key=lambda folder: -folder.stat().st_mtime)
+
+
+def current_content(path: Path, manifest: str = MANIFEST) -> str | None:
+    """The name of the content folder, which differs after every write."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return str(json.loads((path / manifest).read_bytes())["content"])
+    return None
 
 
 def facts_of(path: Path, kind: str) -> dict[str, Any]:
@@ -61,32 +93,53 @@ def facts_of(path: Path, kind: str) -> dict[str, Any]:
 
 @contextmanager
 def write_sealed(path: Path, kind: str) -> Iterator[Sealed]:
-    """Yield an empty folder and facts to fill. The old content serves until this succeeds."""
-    from filelock import FileLock, Timeout
-
+    """Yield an empty folder and facts to fill. The old content serves until this succeeds.
+    A bundle keeps it after that too, for `switch_back`."""
     check_replaceable(path, kind)
-    path.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(path / _LOCK).acquire(timeout=0)
-    except Timeout:
-        raise BundleError(f"Another process is writing to {path}. Wait for it.") from None
-    with lock:
-        with suppress(BundleError, KeyError):  # what a killed run left
-            current = _read_manifest(path, kind)["content"]
-            for old in path.iterdir():
-                if _CONTENT.fullmatch(old.name) and old.name != current:
-                    shutil.rmtree(old, ignore_errors=True)
+    mark_as_output(path)
+    with _locked(path):
+        if current_content(path):
+            _remove_unused(path)  # what a killed run left
         draft = Sealed(path / f"content-{uuid.uuid4().hex[:12]}", {})
         draft.content.mkdir()
         try:
             yield draft
-            _write_manifest(path, kind, draft)
+            pending = _write_manifest(kind, draft)
+            if kind == "bundle" and current_content(path):
+                shutil.copyfile(path / MANIFEST, path / _PREVIOUS)
         except BaseException:
             shutil.rmtree(draft.content, ignore_errors=True)
             raise
-        for old in path.iterdir():
-            if (_CONTENT.fullmatch(old.name) or old.name == STAGES) and old != draft.content:
-                shutil.rmtree(old, ignore_errors=True)
+        pending.replace(path / MANIFEST)
+        _remove_unused(path)
+        shutil.rmtree(path / STAGES, ignore_errors=True)
+
+
+def switch_back(path: Path) -> None:
+    """Make a bundle's previous content the current one. Doing it again undoes that."""
+    _check_format(path, _read_manifest(path, "bundle"))
+    with _locked(path):
+        if not (previous := current_content(path, _PREVIOUS)):
+            raise BundleError(f"The bundle in {path} has no earlier build.")
+        pending = (path / _PREVIOUS).replace(path / previous / ".manifest")
+        shutil.copyfile(path / MANIFEST, path / _PREVIOUS)
+        pending.replace(path / MANIFEST)
+
+
+def _locked(path: Path) -> AbstractContextManager[object]:
+    from filelock import FileLock, Timeout
+
+    try:
+        return FileLock(path / _LOCK).acquire(timeout=0)
+    except Timeout:
+        raise BundleError(f"Another process is writing to {path}. Wait for it.") from None
+
+
+def _remove_unused(path: Path) -> None:
+    """Windows keeps the files that a process has mapped. They go at the next write."""
+    for old in content_folders(path):
+        if old.name not in (current_content(path), current_content(path, _PREVIOUS)):
+            shutil.rmtree(old, ignore_errors=True)
 
 
 def _read_manifest(path: Path, kind: str) -> dict[str, Any]:
@@ -106,16 +159,23 @@ def _read_manifest(path: Path, kind: str) -> dict[str, Any]:
 
 
 def check_replaceable(path: Path, kind: str) -> None:
-    """Never write among someone's own files."""
+    """Never write among someone's own files, or over a newer format."""
     if not path.exists():
         return
-    with suppress(BundleError):
-        _read_manifest(path, kind)
-        return
+    try:
+        manifest = _read_manifest(path, kind)
+    except BundleError:
+        _check_holds_only_ours(path, kind)
+    else:
+        _check_format(path, manifest)
+
+
+def _check_holds_only_ours(path: Path, kind: str) -> None:
     names = {entry.name for entry in path.iterdir()} if path.is_dir() else {path.name}
     contents = {name for name in names if _CONTENT.fullmatch(name)}
     unreadable_manifest = contents and not _is_json(path / MANIFEST)
-    if names - contents - {_LOCK, STAGES} - ({MANIFEST} if unreadable_manifest else set()):
+    ours = {_LOCK, STAGES, OUTPUT_MARK, *([_PREVIOUS, REPLACED] if contents else ())}
+    if names - contents - ours - ({MANIFEST} if unreadable_manifest else set()):
         raise BundleError(f"{path} exists and is not an Examiner {kind}. Choose a new folder.")
 
 
@@ -126,7 +186,7 @@ def _is_json(path: Path) -> bool:
     return False
 
 
-def _write_manifest(path: Path, kind: str, draft: Sealed) -> None:
+def _write_manifest(kind: str, draft: Sealed) -> Path:
     # Tantivy's dot files are locks and bookkeeping, which readers touch.
     files = sorted(file for file in draft.content.rglob("[!.]*") if file.is_file())
     manifest = {
@@ -141,7 +201,7 @@ def _write_manifest(path: Path, kind: str, draft: Sealed) -> None:
     for file in [*files, pending]:
         with file.open("r+b") as handle:
             os.fsync(handle.fileno())
-    pending.replace(path / MANIFEST)
+    return pending
 
 
 def _seal(manifest: dict[str, Any]) -> str:
@@ -169,13 +229,20 @@ def stage(work: Path, name: str, key: str, make: Callable[[Columns, Path], None]
     return done
 
 
-def link_tree(source: Path, target: Path) -> None:
-    """Sealed files never change, so folders can share them where the file system allows."""
+def link_tree(source: Path, target: Path, without: str = "") -> None:
+    """Sealed files never change, so folders can share them where the file system allows.
 
-    def link(old: str, new: str) -> None:
-        try:
-            os.link(old, new)
-        except OSError:
-            shutil.copyfile(old, new)
+    Unlike `shutil.copytree`, this takes over no permissions: the source may be read-only.
+    """
+    target.mkdir(parents=True, exist_ok=True)
+    for old in source.iterdir():
+        if old.name != without:
+            (link_tree if old.is_dir() else _link_or_copy)(old, target / old.name)
 
-    shutil.copytree(source, target, copy_function=link, dirs_exist_ok=True)
+
+def _link_or_copy(old: Path, new: Path) -> None:
+    if old.stat().st_mode & stat.S_IWUSR and os.access(old, os.W_OK):
+        with suppress(OSError):
+            new.hardlink_to(old)
+    if not new.exists():
+        old.copy(new)

@@ -40,7 +40,7 @@ def calibrate(
             weighings = [weigh(panel, merit, hearing) for hearing in hearings]
             quick += [(condition, weighing) for weighing in weighings]
             if panel.close_reader():
-                closer = weigh_closely(panel, merit, weighings, panel.bundle.scheme.assignable)
+                closer = weigh_closely(panel, merit, weighings)
                 deep += [(condition, weighing) for weighing in closer]
     if not quick:
         raise InputError("None of the patents to calibrate on has English text to rank.")

@@ -14,6 +14,7 @@ from torch.nn.functional import normalize
 
 from examiner_app.domain.arrays import Floats, Ints, best, unit
 from examiner_app.domain.progress import Progress, chunks
+from examiner_app.encoders.device import Device
 from examiner_app.encoders.graph import word_edges
 from examiner_app.encoders.lexicon import Words
 from examiner_app.encoders.words import WordsEncoder, compact, text_bags
@@ -49,11 +50,12 @@ def train_graph(
     encoder: WordsEncoder,
     spellings: list[str],
     settings: Settings,
+    device: Device,
     checkpoint: Path,
     progress: Progress,
 ) -> Quantised:
     """Return each stem's message to the patents that hold it."""
-    vocabulary, device = encoder.vocabulary, settings.device
+    vocabulary = encoder.vocabulary
     leads = [patent.lead for patent in examples.patents]
     edges = sparse.vstack(
         [
@@ -64,11 +66,11 @@ def train_graph(
     )
     own_features = encoder.add_up(vocabulary.count(Words.of(spellings)))
     loudness = np.linalg.norm(own_features, axis=1, keepdims=True)
-    features = torch.from_numpy(_with_neighbourhoods(unit(own_features), edges)).to(device)
+    features = device.tensor(_with_neighbourhoods(unit(own_features), edges))
     torch.manual_seed(0)
     network = _Sage(*features.shape)
     network.loudness.data = torch.from_numpy(np.log(loudness / loudness.mean() + 1e-3))
-    network.to(device)
+    network.to(device.name)
     shared = [*network.gather.parameters(), *network.send.parameters()]
     per_word: dict[str, Any] = {"params": [network.own, network.loudness], "lr": 1e-2}
     optimiser = torch.optim.Adam([{"params": shared}, per_word], 2e-3)
@@ -80,15 +82,15 @@ def train_graph(
         partners = _neighbour(holders, _neighbour(examples.labels, step.rows, step.rng), step.rng)
         rows = np.union1d(step.rows, partners)
         used, batch_edges = compact(thin(edges[rows], 0.15, step.rng))
-        words = torch.from_numpy(used).to(device)
+        words = device.tensor(used)
         patents = normalize(multiply(batch_edges, network(words, features[words])))
-        kinship = torch.from_numpy((profiles[rows] @ profiles[rows].T).toarray()).to(device)
+        kinship = device.tensor((profiles[rows] @ profiles[rows].T).toarray())
         optimiser.zero_grad()
         _loss(patents, kinship).backward()
         step.set_rates(optimiser)
         optimiser.step()
     with torch.no_grad():
-        messages = network(torch.arange(len(features), device=device), features)
+        messages = network(torch.arange(len(features), device=device.name), features)
     return Quantised.of(messages.cpu().numpy(), 8)
 
 

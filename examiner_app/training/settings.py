@@ -22,4 +22,3 @@ class Settings:
     ranker_patents: int = 12_000
     max_patents: int = 500_000
     """Of a larger corpus a uniform sample is kept, which bounds the memory."""
-    device: str = "cpu"

@@ -10,10 +10,12 @@ import torch
 import xxhash
 
 from examiner_app.domain.progress import Progress
+from examiner_app.encoders.device import Device
 from examiner_app.encoders.model import Model
+from examiner_app.locations import OUTPUT_MARK
 from examiner_app.readers.definitions import Definition
 from examiner_app.store.columns import Columns
-from examiner_app.store.folder import stage
+from examiner_app.store.folder import link_tree, stage
 from examiner_app.training.examples import Examples
 from examiner_app.training.graph import train_graph
 from examiner_app.training.settings import Settings
@@ -39,7 +41,7 @@ def digest(*inputs: object) -> str:
 def remove_stages(work: Path) -> None:
     """Only what training made there."""
     for path in work.iterdir():
-        if _STAGE.fullmatch(path.name):
+        if _STAGE.fullmatch(path.name) or path.name == OUTPUT_MARK:
             shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink()
     with suppress(OSError):
         work.rmdir()
@@ -50,7 +52,7 @@ def assemble(work: Path, parts: Mapping[str, Path]) -> Model:
 
     def gather(folder: Columns, _: Path) -> None:
         for name, part in parts.items():
-            shutil.copytree(part, folder.path / name)
+            part.copy(folder.path / name)
 
     return Model.load(key, Columns(stage(work, "model", key, gather)))
 
@@ -59,27 +61,28 @@ def train_views(
     examples: Examples,
     definitions: Mapping[str, Definition],
     settings: Settings,
+    device: Device,
     work: Path,
     progress: Progress,
 ) -> dict[str, Path]:
     """The folder of each trained part."""
 
     def words(folder: Columns, _: Path) -> None:
-        trainer = WordsTrainer(examples, definitions, settings, progress)
+        trainer = WordsTrainer(examples, definitions, settings, device, progress)
         trainer.train(runs)
         trainer.encoder().save(folder)
         trainer.labels().save(folder / "labels")
 
     def graph(folder: Columns, checkpoint: Path) -> None:
         train_graph(
-            examples, base.words, base.labels.spellings, settings, checkpoint, progress
+            examples, base.words, base.labels.spellings, settings, device, checkpoint, progress
         ).save(folder)
 
     def transformer(folder: Columns, checkpoint: Path) -> None:
-        train_transformer(examples, base, settings, checkpoint, progress).save(folder)
+        train_transformer(examples, base, settings, device, checkpoint, progress).save(folder)
 
     def borrowed(folder: Columns, _: Path) -> None:
-        shutil.copytree(earlier.folder.path / "transformer", folder.path, dirs_exist_ok=True)
+        link_tree(earlier.folder.path / "transformer", folder.path)
 
     torch.set_float32_matmul_precision("medium")
     key = digest(examples, definitions, settings.encoder, settings.width, settings.words_epochs)
@@ -93,7 +96,7 @@ def train_views(
         parts["graph"] = stage(work, "graph", digest(key, settings.graph_epochs), graph)
     if settings.transformer_patents:
         reading = digest(
-            key, settings.transformer_patents, settings.transformer_tokens, settings.device
+            key, settings.transformer_patents, settings.transformer_tokens, device.kind
         )
         if settings.start_from:
             earlier = Model.open(Path(settings.start_from))

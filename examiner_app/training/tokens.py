@@ -31,7 +31,7 @@ def choose_tokens(texts: Sequence[str], base_model: str, device: str, progress: 
 
     progress("Choosing tokens", 0, 0)
     try:
-        base = SentenceTransformer(base_model, device=device)
+        base = SentenceTransformer(base_model, device=device, model_kwargs={"use_kernels": False})
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot load the base model {base_model}: {error}") from error
     numbers = base.tokenizer.get_vocab()

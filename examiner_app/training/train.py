@@ -5,7 +5,6 @@ patent. So the views are trained twice: a rehearsal without some patents, which 
 fitted on, and then for good. The dev patents calibrate the result.
 """
 
-import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -14,7 +13,8 @@ from examiner_app.domain.errors import InputError
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.placement import SymbolPlacer
 from examiner_app.domain.progress import Progress, silent
-from examiner_app.encoders.device import best_device
+from examiner_app.encoders.device import Device
+from examiner_app.locations import mark_as_output
 from examiner_app.ranking.merit import Merit
 from examiner_app.readers.definitions import Definition, read_definitions
 from examiner_app.readers.files import noting_bad_documents, read_patents, summarise_faults
@@ -49,7 +49,7 @@ def train_model(
     progress: Progress = silent,
 ) -> list[str]:
     """Train, and return sentences on what was trained. Called again, it resumes."""
-    out, settings = Path(out).resolve(), replace(settings or Settings(), device=best_device())
+    out, settings, device = Path(out).resolve(), settings or Settings(), Device()
     check_replaceable(out, "model")
     earlier = _earlier_model(settings)
     placer = SymbolPlacer(
@@ -76,11 +76,13 @@ def train_model(
         )
     examples = examples.compared_with(checks)
     stages = Path(work) if work else out.with_name(f"{out.name}.checkpoints")
-    stages.mkdir(mode=0o700, parents=True, exist_ok=True)
-    parts = _train_parts(examples, checks, defined, settings, stages, progress)
+    mark_as_output(stages, 0o700)
+    parts = device.run(
+        lambda: _train_parts(examples, checks, defined, settings, device, stages, progress)
+    )
     with write_sealed(out, "model") as draft:
         for name, part in parts.items():
-            shutil.copytree(part, draft.content / name)
+            part.copy(draft.content / name)
         name = f"{placer.scheme.release}-{digest(*(part.name for part in parts.values()))[:8]}"
         draft.facts.update(
             name=name,
@@ -95,6 +97,7 @@ def train_model(
         f"Model {name}: {len(examples):,} patents, {len(decided):,} of them decided here; "
         f"calibrated on {len(checks):,}.",
         symbols,
+        *device.notes,
         *summarise_faults(faults),
     ]
 
@@ -120,13 +123,16 @@ def _train_parts(
     dev: Examples,
     definitions: Mapping[str, Definition],
     settings: Settings,
+    device: Device,
     work: Path,
     progress: Progress,
 ) -> dict[str, Path]:
     rest, held_out = examples.hold_out(min(settings.ranker_patents, len(examples) // 5))
     rehearsal = assemble(
         work,
-        train_views(rest, definitions, replace(settings, transformer_patents=0), work, progress),
+        train_views(
+            rest, definitions, replace(settings, transformer_patents=0), device, work, progress
+        ),
     )
 
     def merit(folder: Columns, _: Path) -> None:
@@ -139,6 +145,6 @@ def _train_parts(
         calibrate(conditions, Merit.load(Columns(merits)), dev, progress).save(folder)
 
     merits = stage(work, "merit", digest(rehearsal.name, held_out, FORMAT), merit)
-    parts = train_views(examples, definitions, settings, work, progress)
+    parts = train_views(examples, definitions, settings, device, work, progress)
     model = assemble(work, parts)
     return parts | {"ranker": stage(work, "ranker", digest(model.name, merits.name, dev), ranker)}

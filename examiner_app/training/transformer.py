@@ -11,7 +11,7 @@ from transformers import AutoModel, AutoTokenizer
 from examiner_app.domain.arrays import Ints
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.progress import Progress
-from examiner_app.encoders.device import has_half_precision
+from examiner_app.encoders.device import Device
 from examiner_app.encoders.lexicon import Words
 from examiner_app.encoders.model import Model
 from examiner_app.encoders.transformer import PatentTransformer
@@ -33,17 +33,21 @@ IMITATION = 6.0
 
 
 def train_transformer(
-    examples: Examples, model: Model, settings: Settings, checkpoint: Path, progress: Progress
+    examples: Examples,
+    model: Model,
+    settings: Settings,
+    device: Device,
+    checkpoint: Path,
+    progress: Progress,
 ) -> PatentTransformer:
     """If the model has a transformer already, this is its second round, at lower rates."""
     again = model.transformer is not None
-    scheme, device, words = examples.scheme, settings.device, model.words
-    on_cuda = device.startswith("cuda")
-    vectors = torch.from_numpy(model.labels.vectors_in(scheme, words, progress)[:]).to(device)
+    scheme, words, scaler = examples.scheme, model.words, device.gradient_scaler()
+    vectors = device.tensor(model.labels.vectors_in(scheme, words, progress)[:])
     # Every label in use is a rival, so the hardest negatives are always among them.
     rivals = np.flatnonzero(examples.counts)
     rival_vectors, prior = vectors[torch.from_numpy(rivals)], label_prior(examples.counts[rivals])
-    rival_prior = torch.from_numpy(prior).to(device)
+    rival_prior = device.tensor(prior)
     if model.transformer:
         network = PatentTransformer.load(model.transformer).requires_grad_().moved(device)
     else:
@@ -59,9 +63,12 @@ def train_transformer(
         "lr": pace * BACKBONE_RATE,
     }
     optimiser = torch.optim.AdamW(
-        [{"params": heads}, backbone], pace * HEAD_RATE, (0.9, 0.98), fused=device != "mps"
+        [{"params": heads}, backbone],
+        pace * HEAD_RATE,
+        (0.9, 0.98),
+        fused=device.kind in ("cpu", "cuda"),
     )
-    batches = _batches(examples, patents, GPU_BATCH if on_cuda else BATCH)
+    batches = _batches(examples, patents, GPU_BATCH if device.kind == "cuda" else BATCH)
     for step in run_steps(
         "Training the transformer", batches, network, optimiser, checkpoint, progress
     ):
@@ -69,13 +76,13 @@ def train_transformer(
         leads = [patent.lead for patent in batch.patents]
         bags = text_bags(words.vocabulary, Words.of(leads))
         # The words view has memorised these patents; on few tokens it errs as on new ones.
-        guesses = torch.from_numpy(words.encode(thin(bags, 0.7, step.rng))).to(device)
+        guesses = device.tensor(words.encode(thin(bags, 0.7, step.rng)))
         scores = torch.addmm(rival_prior, guesses * COSINE_SCALE, rival_vectors.T)
         nearest = scores.topk(min(2 * NEAR_MISSES, len(rivals))).indices
         nearest = nearest[:, torch.randperm(nearest.shape[1])[:NEAR_MISSES]]
         near = rivals[nearest.cpu().numpy()]
         tokens, real, _ = network.tokenise(leads, settings.transformer_tokens)
-        with torch.autocast(vectors.device.type, torch.bfloat16, has_half_precision(device)):
+        with device.autocast():
             texts, additions = network(
                 network.embed(tokens), real, vectors[near], vectors[scheme.parents[near]]
             )
@@ -85,29 +92,32 @@ def train_transformer(
             + rival_prior[nearest]
         )
         right = np.stack([np.isin(row, batch.nodes(at)) for at, row in enumerate(near)])
-        unlikeness = 1 - (texts * torch.from_numpy(words.encode(bags)).to(device)).sum(dim=1)
+        unlikeness = 1 - (texts * device.tensor(words.encode(bags))).sum(dim=1)
         loss = (
             contrastive_loss(texts, rival_vectors, contest, batch.weights)
-            + listwise_loss(alone + additions, torch.from_numpy(right).to(device))
+            + listwise_loss(alone + additions, device.tensor(right))
             + IMITATION
             * (not again)
             * max(1 - 1.5 * step.number / step.total, 0)
             * unlikeness.sum()
         )
         optimiser.zero_grad()
-        loss.backward()
+        scaler.scale(loss).backward()
+        scaler.unscale_(optimiser)
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         step.set_rates(optimiser, warm_up=60)
-        optimiser.step()
+        scaler.step(optimiser)
+        scaler.update()
     return network.eval()
 
 
-def untrained(base_model: str, device: str, label_width: int = 0) -> PatentTransformer:
+def untrained(base_model: str, device: Device, label_width: int = 0) -> PatentTransformer:
     """From a hub name or a folder. Without a label width it keeps the base model's own."""
     torch.manual_seed(0)
     try:
         splitter = AutoTokenizer.from_pretrained(base_model).backend_tokenizer
-        backbone = AutoModel.from_pretrained(base_model)
+        # By default the library downloads GPU code from its hub, also for a model in a folder.
+        backbone = AutoModel.from_pretrained(base_model, use_kernels=False)
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot load the base model {base_model}: {error}") from error
     tokenizer = Tokenizer.from_str(splitter.to_str())

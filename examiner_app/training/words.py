@@ -11,6 +11,7 @@ from torch.nn.functional import normalize
 from examiner_app.domain.arrays import Floats, Ints, table_of
 from examiner_app.domain.progress import Progress, chunks
 from examiner_app.domain.scheme import NO_PARENT
+from examiner_app.encoders.device import Device
 from examiner_app.encoders.graph import word_edges
 from examiner_app.encoders.labels import LearnedLabels
 from examiner_app.encoders.lexicon import Words
@@ -71,6 +72,7 @@ class WordsTrainer:
         examples: Examples,
         definitions: Mapping[str, Definition],
         settings: Settings,
+        device: Device,
         progress: Progress,
     ) -> None:
         self._examples, self._settings, self._progress = examples, settings, progress
@@ -86,7 +88,7 @@ class WordsTrainer:
         self._tokens = choose_tokens(
             [*texts[:: 1 + len(texts) // VOCABULARY_TEXTS], *scheme.titles],
             settings.encoder,
-            settings.device,
+            device.name,
             progress,
         )
         vocabulary = self._tokens.vocabulary
@@ -102,7 +104,7 @@ class WordsTrainer:
             [self._count(title_bags, scheme.titles), own_vectors], format="csr"
         )
         self._lineages = scheme.lineages(np.arange(len(scheme)), PARENT_SHARE)
-        self._start = self._starting_vectors(self._tokens).to(settings.device)
+        self._start = self._starting_vectors(self._tokens).to(device.name)
         self._bags.resize(self._bags.shape[0], len(vocabulary) + len(self._learned))
 
     def train(self, checkpoints: Sequence[Path]) -> None:

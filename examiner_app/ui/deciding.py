@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
 from examiner_app.domain.decision import Decision, Review, Verdict
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.queries import QUERIES
-from examiner_app.domain.ranking import Role
+from examiner_app.domain.ranking import NO_LIKELY_GROUP, Role
 from examiner_app.domain.symbol import parse_symbols, spaced
 from examiner_app.ui.desk import Desk
 from examiner_app.ui.symbol_search import SymbolSearch
@@ -32,8 +32,15 @@ class Deciding:
 
     def accept_proposal(self) -> None:
         desk = self._desk
-        if not (desk.current and desk.ranking.allocation):
+        if not desk.current:
             raise InputError("There is no proposal yet.")
+        if (ranking := desk.ranking).no_proposal == NO_LIKELY_GROUP:
+            desk.select(
+                ranking.sure_place.symbol if ranking.sure_place else ranking.likeliest_subclass
+            )
+            raise InputError(f"{NO_LIKELY_GROUP} W ranks within {spaced(desk.selected_place())}.")
+        if not ranking.allocation:
+            raise InputError(ranking.no_proposal or "There is no proposal.")
         proposal = [(desk.offer(symbol), role) for symbol, role in desk.ranking.allocation.items()]
         desk.decide(lambda review: review.accept_proposal(proposal))
 

@@ -328,5 +328,10 @@ class Desk(QObject):
                     "explain", jobs.explain, self.patent, self.symbol, partial=self.explained.emit
                 )
             self.background.run(
-                "evidence", jobs.gather_evidence, self.patent, self.symbol, done=evidenced
+                "evidence",
+                jobs.gather_evidence,
+                self.patent,
+                self.symbol,
+                partial=evidenced,
+                done=evidenced,
             )

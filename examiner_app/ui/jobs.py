@@ -98,7 +98,13 @@ def rank_docket(job: Job) -> None:
 
 
 def gather_evidence(job: Job, patent: Patent | None, symbol: str) -> Evidence:
-    return job.services.classifier().evidence(patent or Patent(), symbol)
+    from examiner_app.ranking.engine import Engine
+
+    classifier, patent = job.services.classifier(), patent or Patent()
+    if isinstance(classifier, Engine) and not classifier.panel.close_reader_ready:
+        job.deliver(classifier.evidence(patent, symbol, deep=False))
+    job.give_way(["rank"])
+    return classifier.evidence(patent, symbol)
 
 
 def explain(job: Job, patent: Patent, symbol: str) -> None:
@@ -205,9 +211,11 @@ def import_decisions(job: Job, path: Path) -> str:
 
 
 def build(job: Job, sources: dict[str, Any]) -> list[str]:
-    from examiner_app.bundle.build import build_bundle, extend_bundle
+    from examiner_app.bundle.build import build_bundle, extend_bundle, undo_build
 
-    if "added" in sources:
+    if "undo" in sources:
+        report = undo_build()
+    elif "added" in sources:
         report = extend_bundle(None, sources["added"], job.progress)
     else:
         report = build_bundle(progress=job.progress, **sources)

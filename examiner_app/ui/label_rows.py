@@ -11,6 +11,7 @@ from examiner_app.domain.symbol import spaced
 from examiner_app.ui.desk import Desk
 
 YOURS, PRINTED = "Also proposed or decided", "Printed on the document"
+EARLIER = "Your earlier decision, on "
 SUCCESSORS = "Accept one in place of "
 
 
@@ -67,7 +68,8 @@ def rows_of(desk: Desk, order: Sequence[str]) -> list[Row]:
         for symbol in dict.fromkeys([*proposed, *decided])
         if symbol not in order and symbol not in printed
     ]
-    sections = {"": order, YOURS: others, PRINTED: printed}
+    earlier = {EARLIER + copy.id: copy.symbols for copy in desk.ranking.earlier[:3]}
+    sections = {"": order, **earlier, YOURS: others, PRINTED: printed}
     successors = [
         replace(
             _row(desk, new.symbol, SUCCESSORS + spaced(old.symbol), None),

@@ -146,6 +146,7 @@ def _scheme(window: Window) -> list[Entry]:
         ),
         None,
         ("&Import the scheme or a corpus…", "Ctrl+B", window.build),
+        ("&Undo the last import", "", window.undo_build),
         ("What &changed…", "", window.show_changes),
         window.own_schemes,
     ]

@@ -61,10 +61,9 @@ class SchemeTree(QTreeWidget):
     def add_weights(self, weights: Mapping[str, float]) -> None:
         assert self._scheme
         for symbol, weight in weights.items():
-            if symbol not in self._weights:
-                self._weights[symbol] = weight
-                if item := self.items.get(self._scheme.nodes[symbol]):
-                    self._shade(item, weight)
+            self._weights[symbol] = weight
+            if item := self.items.get(self._scheme.nodes[symbol]):
+                self._shade(item, weight)
 
     def reveal(self, symbol: str | None, with_siblings: bool = False) -> None:
         scheme = self._scheme

@@ -47,11 +47,12 @@ class TreePane(Pane):
         self.tree.setFocus()
 
     def _show_ranking(self, refined: bool) -> None:
-        if not (refined and (self.tree.hasFocus() or self.tree.underMouse())):
+        if refined and (self.tree.hasFocus() or self.tree.underMouse()):
+            self.tree.add_weights({**self._desk.ranking.groups, **self._desk.ranking.places})
+        else:
             self.light()
 
     def _show_sibling_scores(self) -> None:
         if evidence := self._desk.evidence:
-            self.tree.add_weights(
-                {symbol: label.confidence for symbol, label in evidence.siblings.items()}
-            )
+            places, siblings = self._desk.ranking.places, evidence.siblings.items()
+            self.tree.add_weights({s: places.get(s, label.confidence) for s, label in siblings})

@@ -113,6 +113,13 @@ class Window(QMainWindow):
     def build(self) -> None:
         BuildDialog(self, self.desk).open()
 
+    def undo_build(self) -> None:
+        def done(report: list[str]) -> None:
+            self.desk.load_bundle()
+            self.status.say(" ".join(report))
+
+        self.desk.background.run("build", jobs.build, {"undo": True}, done=done)
+
     def go_to_labels(self) -> None:
         self.scheme.search.clear()
         self.labels.list.setFocus()

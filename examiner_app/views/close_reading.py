@@ -1,9 +1,7 @@
 """The bi-encoder and cross-encoder views, which read a few chosen passages word by word."""
 
-import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -12,17 +10,16 @@ from examiner_app.bundle.bundle import Bundle
 from examiner_app.domain.arrays import Floats, Ints, unit
 from examiner_app.domain.passages import Passage
 from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER
-from examiner_app.encoders.device import best_device, has_half_precision, is_out_of_memory
+from examiner_app.encoders.device import Device
 from examiner_app.encoders.model import StoredTransformer
 from examiner_app.encoders.reading import Reading
-from examiner_app.encoders.transformer import PatentTransformer
+from examiner_app.encoders.transformer import DeviceTransformer, PatentTransformer
 from examiner_app.encoders.words import COSINE_SCALE
 from examiner_app.views.opinion import Opinion, look_up
 from examiner_app.views.words import vector_opinions
 
-Result = TypeVar("Result")
 MAX_TOKENS = 192
-_TEXTS_AT_ONCE = {"cpu": 4, "cuda": 256, "mps": 32}
+_TEXTS_AT_ONCE = {"cpu": 4, "cuda": 256}
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +30,10 @@ class CloseReading:
 
 
 class CloseReader:
-    def __init__(self, bundle: Bundle, stored: StoredTransformer) -> None:
-        self._bundle, self._lock = bundle, threading.Lock()
-        self.network, self.device = PatentTransformer.load(stored), best_device()
-        self.notes: tuple[str, ...] = ()
+    def __init__(self, bundle: Bundle, stored: StoredTransformer, device: Device | None) -> None:
+        self._bundle, self.transformer = bundle, DeviceTransformer(stored, device)
+        self.device = self.transformer.device
+        self.transformer.run(lambda _: None)  # loads it
 
     def consider_all(
         self, readings: Sequence[Reading], shortlists: Sequence[Ints]
@@ -46,7 +43,7 @@ class CloseReader:
         owners = np.repeat(np.arange(len(readings)), [len(passages) for passages in chosen])
         nodes = np.stack([np.resize(shortlist, width) for shortlist in shortlists])[owners]
         flat = [passage for passages in chosen for passage in passages]
-        vectors, additions, ends = self.read([passage.text for passage in flat], nodes)
+        vectors, additions, ends = self.read([passage.model_input for passage in flat], nodes)
         read = [passage.cut(end) for passage, end in zip(flat, ends, strict=True)]
         weights = np.concatenate([reading.key_weights for reading in readings])
         shares = (owners == np.arange(len(readings))[:, None]) * weights
@@ -67,57 +64,36 @@ class CloseReader:
     def encode(self, readings: Sequence[Reading]) -> Floats:
         """The bi-encoder's vector of each patent's opening."""
         return self.read(
-            [reading.headed[0].text for reading in readings],
+            [reading.headed[0].model_input for reading in readings],
             np.zeros((len(readings), 0), np.int64),
         )[0]
-
-    def precision(self) -> torch.autocast:
-        return torch.autocast(
-            self.device.partition(":")[0], torch.bfloat16, has_half_precision(self.device)
-        )
 
     def label_inputs(self, nodes: Ints) -> tuple[torch.Tensor, torch.Tensor]:
         """The unit vectors of some labels and of their parents."""
         places = np.stack([nodes, self._bundle.scheme.parents[nodes]])
-        labels, parents = torch.from_numpy(self._bundle.labels.vectors[places] / COSINE_SCALE).to(
-            self.device
-        )
+        labels, parents = self.device.tensor(self._bundle.labels.vectors[places] / COSINE_SCALE)
         return labels, parents
 
     def read(self, texts: list[str], nodes: Ints) -> tuple[Floats, Floats, list[int]]:
         """Each text's vector, what it adds to each of its labels, and how far it was read."""
-        with self._lock:
-            return self.on_device(lambda: self._read(texts, nodes))
-
-    def on_device(self, work: Callable[[], Result]) -> Result:
-        """If the GPU runs out of memory, this and all later work goes to the CPU."""
-        device = self.device
-        try:
-            self.network.moved(device)
-            return work()
-        except RuntimeError as error:
-            if device == "cpu" or not is_out_of_memory(error):
-                raise
-        self.device = "cpu"
-        self.notes = ("The GPU ran out of memory, so the CPU is doing the work.",)
-        self.network.moved(self.device)
-        return work()
+        return self.transformer.run(lambda network: self._read(network, texts, nodes))
 
     @torch.no_grad()
-    def _read(self, texts: list[str], nodes: Ints) -> tuple[Floats, Floats, list[int]]:
-        network = self.network
+    def _read(
+        self, network: PatentTransformer, texts: list[str], nodes: Ints
+    ) -> tuple[Floats, Floats, list[int]]:
         tokens, real, spans = network.tokenise(texts, MAX_TOKENS)
         vectors = np.zeros((len(texts), self._bundle.labels.vectors.width), np.float32)
         additions = np.zeros(nodes.shape, np.float32)
         # Texts of like length go together, which wastes the least on padding.
         order, size = (
             np.argsort([len(span) for span in spans]),
-            _TEXTS_AT_ONCE[self.device.partition(":")[0]],
+            _TEXTS_AT_ONCE.get(self.device.kind, 32),
         )
         for rows in np.split(order, range(size, len(order), size)):
             length = len(spans[rows[-1]])
             embedded = network.embed(tokens[rows.tolist(), :length])
-            with self.precision():
+            with self.device.autocast():
                 results = network(
                     embedded, real[rows.tolist(), :length], *self.label_inputs(nodes[rows])
                 )
@@ -133,6 +109,6 @@ def _together(alone: Opinion, shortlist: Ints, additions: Floats) -> Opinion:
     shares = after * min(before.sum(), 1) / max(after.sum(), 1e-30)
     changes = np.log((shares + 1e-30) / (before + 1e-30))
     opinion = Opinion.of_votes(
-        nodes, shares, lambda others: {"change": look_up(nodes, changes, others)}
+        nodes, shares, lambda others, _: {"change": look_up(nodes, changes, others)}
     )
     return replace(opinion, partial=True)

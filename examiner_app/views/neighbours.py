@@ -8,7 +8,7 @@ import numpy as np
 
 from examiner_app.bundle.bundle import Bundle
 from examiner_app.bundle.corpus import TEXT, Corpus
-from examiner_app.domain.arrays import Floats, Ints, softmax
+from examiner_app.domain.arrays import Flags, Floats, Ints, softmax
 from examiner_app.domain.ranking import NEIGHBOURS
 from examiner_app.encoders.reading import Reading
 from examiner_app.views.opinion import Details, Opinion
@@ -35,9 +35,11 @@ class NeighboursView:
         if not (votes := vote(reading, self._corpora, find, lambda closeness: closeness**4)):
             return None
 
-        def details(nodes: Ints) -> Details:
-            shares = softmax(self._labels.score(reading.vector, nodes))
-            return votes.details(nodes) | weigh_precedents(reading, self._corpora, nodes, shares)
+        def details(nodes: Ints, context: Flags) -> Details:
+            shares = softmax(self._labels.score(reading.vector, nodes), context)
+            return votes.details(nodes, context) | weigh_precedents(
+                reading, self._corpora, nodes, shares
+            )
 
         return replace(votes, details=details)
 

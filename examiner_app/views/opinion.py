@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from examiner_app.bundle.corpus import Corpus
-from examiner_app.domain.arrays import Floats, Ints, best
+from examiner_app.domain.arrays import Flags, Floats, Ints, best
 from examiner_app.encoders.reading import Reading
 
 Details = dict[str, Floats]
@@ -24,8 +24,9 @@ class Opinion:
     """How the view divides its belief among them."""
     judge: Callable[[Ints], Floats]
     """The log share of any labels."""
-    details: Callable[[Ints], Details] = lambda nodes: {}
-    """What else it can tell the ranker about them."""
+    details: Callable[[Ints, Flags], Details]
+    """What else it can tell the ranker about them. The flags mark the context: each label is
+    compared with those labels, and with no others."""
     neighbours: tuple[Neighbour, ...] = ()
     partial: bool = False
     """True when the view read only its favourites, and has no say on the rest."""
@@ -36,7 +37,7 @@ class Opinion:
         nodes: Ints,
         scores: Floats,
         score: Callable[[Ints], Floats],
-        details: Callable[[Ints], Details],
+        details: Callable[[Ints, Flags], Details],
     ) -> Opinion:
         """From a view that can score any label; `scores` are those of its best, descending."""
         weights = np.exp(scores - scores[0])
@@ -48,7 +49,7 @@ class Opinion:
         cls,
         nodes: Ints,
         shares: Floats,
-        details: Callable[[Ints], Details],
+        details: Callable[[Ints, Flags], Details],
         neighbours: tuple[Neighbour, ...] = (),
     ) -> Opinion:
         """From a view that knows only the labels it names, which must ascend."""

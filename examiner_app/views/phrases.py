@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from examiner_app.domain.arrays import Floats, softmax, unit
+from examiner_app.domain.arrays import Flags, Floats, softmax, unit
 from examiner_app.encoders.reading import Reading
 from examiner_app.views.opinion import Details
 
@@ -22,9 +22,11 @@ _LEADING = 4
 _FIELD_RIDGE = 0.02
 
 
-def match_phrases(reading: Reading, labels: Floats, parents: Floats, scores: Floats) -> Details:
+def match_phrases(
+    reading: Reading, labels: Floats, parents: Floats, scores: Floats, context: Flags
+) -> Details:
     """From the unit vectors of the candidates and their parents, and the whole patent's scores."""
-    shares = softmax(scores).astype(np.float32)
+    shares = softmax(scores, context).astype(np.float32)
     nearness = np.exp(6 * labels @ labels.T) * (1 - np.eye(len(labels), dtype=np.float32))
     rivals = unit((nearness * shares) @ labels)
     aspects = np.stack(
@@ -33,7 +35,9 @@ def match_phrases(reading: Reading, labels: Floats, parents: Floats, scores: Flo
     sizes = np.linalg.norm(aspects, axis=2)
     columns = {f"{ASPECTS[at]}.size": sizes[at] for at in range(1, len(ASPECTS))}
     aspects[2:] = unit(aspects[2:])
-    columns |= _over_passages(reading, lambda words: _match(aspects, words, reading, scores))
+    columns |= _over_passages(
+        reading, lambda words: _match(aspects, words, reading, scores, context)
+    )
     return {f"phrases.{name}": values for name, values in columns.items()}
 
 
@@ -56,7 +60,9 @@ def _over_passages(reading: Reading, match: Callable[[Floats], Details]) -> Deta
     return {name: reading.key_weights @ [columns[name] for columns in found] for name in found[0]}
 
 
-def _match(aspects: Floats, words: Floats, reading: Reading, scores: Floats) -> Details:
+def _match(
+    aspects: Floats, words: Floats, reading: Reading, scores: Floats, context: Flags
+) -> Details:
     """`words` has a vector for each word of one passage, in order."""
     labels, sums = aspects[0], _runs(words, _PHRASE_WORDS)
     phrases = unit(sums)
@@ -70,8 +76,10 @@ def _match(aspects: Floats, words: Floats, reading: Reading, scores: Floats) -> 
         return np.asarray(np.einsum("alw,lw->al", unit(attention @ vectors), labels))
 
     by_word, by_phrase = meet(unit(words)), meet(phrases)
-    attention, belief = np.exp(15 * by_phrase), 0.3 * (scores - scores.max()).astype(np.float32)
-    contest = np.exp(belief) @ attention  # for each phrase, how much all labels want it
+    attention = np.exp(15 * by_phrase)
+    belief = np.exp(0.3 * (scores - scores[context].max())).astype(np.float32)
+    # For each phrase, how much the context and the label itself want it.
+    contest = ((belief * context) @ attention)[:, None] + (belief * ~context)[:, None] * attention
     whole, plain = meet(np.stack([reading.vector, unit(words.sum(axis=0))])).transpose(2, 0, 1)
     by_aspect = {
         "whole": whole,
@@ -82,7 +90,7 @@ def _match(aspects: Floats, words: Floats, reading: Reading, scores: Floats) -> 
         "best_aside": meet(unit(_apart(phrases, reading.vector))).max(axis=2),
         "best_opening": by_phrase[..., :_OPENING_WORDS].max(axis=2),
         "best_place": np.log1p(by_phrase.argmax(axis=2)),
-        "best_share": np.log((attention / contest[:, None]).max(axis=2)),
+        "best_share": np.log((attention / contest).max(axis=2)),
         "by_phrases": reread(attention, phrases),
         "by_words": reread(np.exp(6 * by_word), words),
     }
@@ -91,7 +99,9 @@ def _match(aspects: Floats, words: Floats, reading: Reading, scores: Floats) -> 
     return {
         "telling.match": by_phrase[0, each, telling],
         "telling.over_parent": by_phrase[1, each, telling],
-        "telling.best_match": by_phrase[0].max(axis=0)[telling],
+        "telling.best_match": np.maximum(
+            by_phrase[0, context].max(axis=0)[telling], by_phrase[0, each, telling]
+        ),
         "telling.size": np.linalg.norm(sums, axis=1)[telling],
         "telling.typical": (phrases @ reading.vector)[telling],
         "telling.repeats": np.exp(8 * (phrases @ phrases.T - 1)).sum(axis=1)[telling],

@@ -33,7 +33,7 @@ class TitlesView:
         nodes, matches = nodes[order], scores[order] / sum(terms.values())
         weights = (matches / float(matches.max(initial=1e-9))) ** 8
 
-        def details(others: Ints) -> Details:
+        def details(others: Ints, context: Flags) -> Details:
             return {"bm25": look_up(nodes, matches, others), **self._overlaps(reading, others)}
 
         return Opinion.of_votes(nodes, weights / max(float(weights.sum()), 1), details)

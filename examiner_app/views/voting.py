@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from examiner_app.bundle.corpus import Corpus
-from examiner_app.domain.arrays import Floats, Ints, best, maxima_by, sums_by
+from examiner_app.domain.arrays import Flags, Floats, Ints, best, maxima_by, sums_by
 from examiner_app.encoders.reading import Reading
 from examiner_app.views.opinion import Details, Neighbour, Opinion, look_up
 
@@ -54,7 +54,7 @@ def vote(
     by_words = trust * np.exp(_WORDS_SHARPNESS * (likeness - _STRANGER))
     own = trust * weigh(closeness)
 
-    def details(others: Ints) -> Details:
+    def details(others: Ints, context: Flags) -> Details:
         per_label = {
             "plain_share": tally(trust),
             "own_share": tally(own),

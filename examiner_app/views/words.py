@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from examiner_app.bundle.bundle import Bundle
-from examiner_app.domain.arrays import Floats, Ints, softmax
+from examiner_app.domain.arrays import Flags, Floats, Ints, softmax
 from examiner_app.domain.ranking import WORDS
 from examiner_app.encoders.reading import Reading
 from examiner_app.encoders.words import COSINE_SCALE
@@ -32,17 +32,17 @@ class WordsView:
     def _in_detail(self, reading: Reading, opinion: Opinion) -> Opinion:
         index, parents = self._bundle.labels, self._bundle.scheme.parents
 
-        def details(nodes: Ints) -> Details:
+        def details(nodes: Ints, context: Flags) -> Details:
             labels, above = index.vectors[np.stack([nodes, parents[nodes]])] / COSINE_SCALE
             scores = index.score(reading.vector, nodes)
             likeness = labels @ labels.T - np.eye(len(nodes), dtype=np.float32)
-            shares = softmax(scores)
+            shares = softmax(scores, context)
             return {
-                **opinion.details(nodes),
+                **opinion.details(nodes, context),
                 "like_rivals": likeness @ shares,
                 "twin_of_rivals": np.log(np.exp(10 * (likeness - 1)) @ shares),
                 "likeness": np.exp(6 * (likeness - 1)),
-                **match_phrases(reading, labels, above, scores),
+                **match_phrases(reading, labels, above, scores, context),
             }
 
         return replace(opinion, details=details)
@@ -53,7 +53,7 @@ def vector_opinions(bundle: Bundle, vectors: Floats) -> list[Opinion]:
     index, parents = bundle.labels, bundle.scheme.parents
 
     def opinion(vector: Floats, favourites: Ints, scores: Floats) -> Opinion:
-        def details(nodes: Ints) -> Details:
+        def details(nodes: Ints, context: Flags) -> Details:
             own, above = index.vectors[np.stack([nodes, parents[nodes]])] @ vector
             return {
                 "match": own,

@@ -30,12 +30,14 @@ def explain_model(tagger: Tagger, patent: Patent, node: int, progress: Progress)
     if isinstance(features, TransformerFeatures):
         from examiner_app.explain.transformer import explain_tokens
 
-        return explain_tokens(
-            features.network,
-            reading.headed[0],
-            lambda embedded, real: score(features.of_embeddings(embedded, real)),
-            (scheme.symbols[node], MODEL),
-            progress,
+        return features.run(
+            lambda network: explain_tokens(
+                network,
+                reading.headed[0],
+                lambda embedded, real: score(features.of_embeddings(network, embedded, real)),
+                (scheme.symbols[node], MODEL),
+                progress,
+            )
         )
     nearest, vector = (
         sketch([reading], tagger.words).nearest,

@@ -1,6 +1,6 @@
 """What a head sees of a patent: the words view's opinion, or a transformer's."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -11,12 +11,12 @@ from examiner_app.bundle.bundle import Bundle
 from examiner_app.domain.arrays import Ints
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import chunks
-from examiner_app.encoders.device import has_half_precision
+from examiner_app.encoders.device import Device
 from examiner_app.encoders.words import label_prior
 from examiner_app.weak_labels.pool import Pool, Sketches
 
 if TYPE_CHECKING:  # importing it takes seconds
-    from examiner_app.encoders.transformer import PatentTransformer
+    from examiner_app.encoders.transformer import DeviceTransformer, PatentTransformer
 
 PROFILE_WIDTH = 256
 TOKENS = 128
@@ -105,22 +105,29 @@ class TransformerFeatures(torch.nn.Module):
 
     at_once = 16
 
-    def __init__(self, network: PatentTransformer) -> None:
+    def __init__(self, transformer: PatentTransformer | DeviceTransformer, device: Device) -> None:
+        """A bare network is in training, which as a whole runs under the device's fallback."""
         super().__init__()
-        self.network = network
+        self.transformer, self._device = transformer, device
+
+    def run[Result](self, work: Callable[[PatentTransformer], Result]) -> Result:
+        held = self.transformer
+        return work(held) if isinstance(held, torch.nn.Module) else held.run(work)
 
     def forward(self, batch: Batch) -> torch.Tensor:
-        leads = [batch.patents[row].lead for row in batch.rows.tolist()]
-        tokens, real, _ = self.network.tokenise(leads, TOKENS)
-        return self.of_embeddings(self.network.embed(tokens), real)
+        def encode(network: PatentTransformer) -> torch.Tensor:
+            tokens, real, _ = network.tokenise(leads, TOKENS)
+            return self.of_embeddings(network, network.embed(tokens), real)
 
-    def of_embeddings(self, embedded: torch.Tensor, real: torch.Tensor) -> torch.Tensor:
-        device = embedded.device
-        no_labels = torch.zeros(
-            len(embedded), 0, self.network.to_label_space.out_features, device=device
-        )
-        with torch.autocast(device.type, torch.bfloat16, has_half_precision(str(device))):
-            vectors: torch.Tensor = self.network(embedded, real, no_labels, no_labels)[0]
+        leads = [batch.patents[row].lead for row in batch.rows.tolist()]
+        return self.run(encode)
+
+    def of_embeddings(
+        self, network: PatentTransformer, embedded: torch.Tensor, real: torch.Tensor
+    ) -> torch.Tensor:
+        no_labels = embedded.new_zeros(len(embedded), 0, network.to_label_space.out_features)
+        with self._device.autocast():
+            vectors: torch.Tensor = network(embedded, real, no_labels, no_labels)[0]
         return vectors.cpu()
 
 

@@ -9,7 +9,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 
 from examiner_app.domain.arrays import Flags, Floats, Ints
 from examiner_app.domain.progress import Progress
-from examiner_app.encoders.device import best_device
+from examiner_app.encoders.device import Device
 from examiner_app.training.schedule import Step, shuffled_batches
 from examiner_app.weak_labels.features import Batch, Features, TransformerFeatures, WordsFeatures
 from examiner_app.weak_labels.heads import HEADS
@@ -27,6 +27,7 @@ HEAD_RATE, BACKBONE_RATE = 4e-3, 5e-5
 UNREVIEWED_WEIGHT = 0.03
 REVIEW_PENALTY = 0.2
 _UNREVIEWED_ROWS = 4000
+_FLOAT16_SCALE = 256
 
 
 def fit_head(
@@ -34,12 +35,19 @@ def fit_head(
 ) -> tuple[Tagger, list[list[float]]]:
     """Also return each epoch's training and validation loss. The best epoch is kept."""
     sample.check()
+    device = Device(None if options.encoder else "cpu")
+    return device.run(lambda: _fit_head(sample, pool, options, device, progress))
+
+
+def _fit_head(
+    sample: Sample, pool: Pool, options: Options, device: Device, progress: Progress
+) -> tuple[Tagger, list[list[float]]]:
     torch.manual_seed(options.seed)
     train, validation = (
         Batch(pool, pool.sketches(progress), sample.splits[s]) for s in ("train", "validation")
     )
     features, outline, tuned = (
-        _features(pool, train, options),
+        _features(pool, train, options, device),
         sample.outline,
         bool(options.encoder),
     )
@@ -64,6 +72,8 @@ def fit_head(
         {"params": features.parameters(), "lr": BACKBONE_RATE},
     ]
     optimiser, model = torch.optim.Adam(groups, HEAD_RATE), torch.nn.ModuleList([features, head])
+    # torch's gradient scaler takes no model that is partly on the CPU, as the head is.
+    scale = _FLOAT16_SCALE if device.precision == torch.float16 else 1
     size = 16 if tuned else min(128, 1 + len(train) // 20)
     epochs = options.epochs or (2 if tuned else 20)
     batches, losses = shuffled_batches(len(train), size, epochs), list[list[float]]()
@@ -76,7 +86,10 @@ def fit_head(
             at = batches[number]
             loss = loss_of(features(train[at]) if frozen is None else frozen[at], train.rows[at])
             optimiser.zero_grad()
-            loss.backward()
+            (loss * scale).backward()
+            for parameter in model.parameters() if scale != 1 else ():
+                if parameter.grad is not None:
+                    parameter.grad.div_(scale).nan_to_num_(0, 0, 0)
             Step(at, np.random.default_rng(), number, len(batches)).set_rates(optimiser)
             optimiser.step()
             total += loss.item()
@@ -91,12 +104,12 @@ def fit_head(
     return tagger, losses
 
 
-def _features(pool: Pool, train: Batch, options: Options) -> Features:
+def _features(pool: Pool, train: Batch, options: Options, device: Device) -> Features:
     if not options.encoder:
         return WordsFeatures.fit(pool.words, train.sketches[train.rows])
     from examiner_app.training.transformer import untrained
 
-    return TransformerFeatures(untrained(options.encoder, device=best_device()))
+    return TransformerFeatures(untrained(options.encoder, device), device)
 
 
 def fit_correction(

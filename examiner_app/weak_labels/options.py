@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 HEAD_NAMES = ("linear", "sbnn", "sbhnn")
 WEAK = "the model alone, against weak labels (test split)"
+RULES = "the rules alone, against reviewed labels"
 BEFORE = "before reviews, against reviewed labels"
 AFTER = "after reviews, against reviewed labels (cross-validated)"
 

@@ -2,8 +2,8 @@
 
 import csv
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import astuple, dataclass, fields, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from examiner_app.locations import built_in_schemes
 from examiner_app.readers.tables import read_csv_file
 from examiner_app.store.atomic import replacing
 from examiner_app.weak_labels.matching import WordIndex
-from examiner_app.weak_labels.rules import Rule, parse_rule
+from examiner_app.weak_labels.rules import Rule, parse_rule, upgrade_rule
 
 MAX_CLASSES = 500
 MAX_DEPTH = 20
@@ -31,6 +31,8 @@ class Line:
     rule: str = ""
     k: int = 1
     """How often the rule must match."""
+    id: str = field(default="", compare=False)
+    """Stays when the symbol changes. Reviews belong to it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +54,9 @@ class Outline:
         return cls(name, tuple(ordered), tuple(rules))
 
     @classmethod
-    def read(cls, source: str | Path) -> Outline:
-        """From a file, or by the name of a built-in scheme."""
+    def read(cls, source: str | Path, stored: bool = False) -> Outline:
+        """From a file, or by the name of a built-in scheme. A `stored` one has ids, or is of
+        format 1, where a class was known by its symbol."""
         path, lines = (
             Path(source)
             if Path(source).exists()
@@ -65,16 +68,29 @@ class Outline:
             k = (row["k"] or row["threshold"] or "1").removesuffix(".0")
             if not (k.isdecimal() and len(k) < 5):
                 raise InputError(f"{path.name}, row {number}: k is {k[:20]!r}, not a whole number.")
-            lines.append(Line(row["symbol"], row["parent"], row["title"], row["rule"], int(k)))
+            line = Line(row["symbol"], row["parent"], row["title"], row["rule"], int(k))
+            if stored and "id" not in cells:
+                line = replace(line, rule=line.rule and upgrade_rule(line.rule))
+            lines.append(replace(line, id=row["id"] or line.symbol) if stored else line)
         try:
             return cls.of(path.stem, lines)
         except InputError as error:
             raise InputError(f"{path.name}: {error}") from error
 
-    def write(self, path: Path) -> None:
+    def write(self, path: Path, stored: bool = False) -> None:
+        names = [field.name for field in fields(Line) if stored or field.name != "id"]
         with replacing(path, "utf-8-sig") as file:
-            rows = ([as_cell(str(cell)) for cell in astuple(line)] for line in self.lines)
-            csv.writer(file).writerows([[field.name for field in fields(Line)], *rows])
+            rows = ([as_cell(str(getattr(line, name))) for name in names] for line in self.lines)
+            csv.writer(file).writerows([names, *rows])
+
+    @property
+    def ids(self) -> list[str]:
+        return [line.id or line.symbol for line in self.lines]
+
+    def renamed(self, symbols_by_id: Mapping[str, str]) -> Outline:
+        new = {line.symbol: symbols_by_id.get(line.id, line.symbol) for line in self.lines}
+        lines = (replace(n, symbol=new[n.symbol], parent=new.get(n.parent, "")) for n in self.lines)
+        return replace(self, lines=tuple(lines))
 
     @cached_property
     def scheme(self) -> Scheme:

@@ -1,8 +1,10 @@
 """The patents that rules are matched on and a model learns from. Their own labels are not kept."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -85,10 +87,15 @@ class Pool:
     def open(cls, path: Path) -> Pool:
         sealed = open_sealed(path, "pool")
         folder = Columns(sealed.content)
+        records = folder.texts("records")
+        if (folder.path / "index/sentences.npy").exists():
+            index = WordIndex.load(folder / "index")
+        else:  # own scheme format 1 knew no sentences
+            index = WordIndex.of(rule_text(patent_of(record, "")) for record in records)
         return cls(
             folder.texts("ids"),
-            folder.texts("records"),
-            WordIndex.load(folder / "index"),
+            records,
+            index,
             folder.array("families"),
             Model.load(sealed.facts["model"], folder / "model"),
             Sketches(**(folder / "sketches").arrays()),
@@ -105,6 +112,23 @@ class Pool:
             self.index.save(folder / "index")
             self.model.copy_words(folder / "model")
             draft.facts["model"] = self.model.name
+
+    def find(self, fingerprint: str) -> list[int]:
+        """The rows with this text."""
+        return self._rows_by_fingerprint.get(fingerprint, [])
+
+    @cached_property
+    def _rows_by_fingerprint(self) -> dict[str, list[int]]:
+        rows = defaultdict(list)
+        for row in range(len(self)):
+            rows[self[row].fingerprint].append(row)
+        return rows
+
+    def without(self, rows: Sequence[int]) -> Pool:
+        kept = ~np.isin(np.arange(len(self)), rows)
+        ids, records = (list(compress(texts, kept)) for texts in (self.ids, self.records))
+        sketches = self.sketches()[np.flatnonzero(kept)]
+        return Pool(ids, records, self.index.only(kept), self.families[kept], self.model, sketches)
 
     def __len__(self) -> int:
         return len(self.ids)

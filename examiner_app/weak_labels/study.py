@@ -17,14 +17,14 @@ from examiner_app.domain.progress import Progress, silent
 from examiner_app.encoders.lexicon import STOP_WORDS, words_of
 from examiner_app.weak_labels.features import Batch
 from examiner_app.weak_labels.fitting import fit_correction, fit_head
-from examiner_app.weak_labels.options import AFTER, BEFORE, WEAK, Options
+from examiner_app.weak_labels.options import AFTER, BEFORE, RULES, WEAK, Options
 from examiner_app.weak_labels.outline import Outline
 from examiner_app.weak_labels.pool import Pool
 from examiner_app.weak_labels.reviews import Reviewed
 from examiner_app.weak_labels.rules import parse_rule
 from examiner_app.weak_labels.sample import Sample
 from examiner_app.weak_labels.scores import curves, score_table
-from examiner_app.weak_labels.tagger import THRESHOLD, Correction, Tagger
+from examiner_app.weak_labels.tagger import THRESHOLD, Tagger
 
 DISAGREEMENT = 0.3
 FOLDS = 4
@@ -63,15 +63,16 @@ class Study:
     def learn(self, reviews: Sequence[Reviewed]) -> Tagger:
         """From all the reviews so far, which outrank the rules."""
         patents, symbols = [review.patent for review in reviews], self.outline.scheme.symbols
-        self._met = self.tagger.meet(patents)
+        self.reviewed, self.reviewed_inputs = patents, self.tagger.meet(patents)
         verdicts = [
             [review.verdicts.get(symbol, np.nan) for symbol in symbols] for review in reviews
         ]
-        self._truth = np.array(verdicts, float).reshape(-1, len(symbols))
-        self._truth[self.outline.with_ancestors(self._truth == 1)] = 1
+        self.truth = np.array(verdicts, float).reshape(-1, len(symbols))
+        self.truth[self.outline.with_ancestors(self.truth == 1)] = 1
         names = {patent.id for patent in patents}
         self._open = np.array([self.pool.ids[row] not in names for row in self._rows.tolist()])
-        self.tagger = self._corrected(np.arange(len(reviews)))
+        held_out = zip((p.fingerprint for p in patents), self._cross_validated(), strict=True)
+        self.tagger = replace(self._corrected(np.arange(len(reviews))), held_out=dict(held_out))
         return self.tagger
 
     def queue(self, count: int) -> list[Patent]:
@@ -112,17 +113,18 @@ class Study:
             np.searchsorted(self._rows, self.sample.splits["test"]),
         )
         trials = {WEAK: (self._hits[tested], self.tagger.probabilities(self._seen[tested], None))}
-        if (whole := ~np.isnan(self._truth).any(axis=1)).sum() >= FOLDS:
-            untaught = replace(
-                self.tagger, correction=Correction.none(*self.tagger.correction.weights.shape)
+        if (whole := ~np.isnan(self.truth).any(axis=1)).sum() >= FOLDS:
+            truth, held_out = self.truth[whole] == 1, self.tagger.held_out
+            trials = {RULES: (truth, self.reviewed_inputs[1][whole].astype(float))} | trials
+            trials[BEFORE] = (
+                truth,
+                self.tagger.uncorrected_copy().probabilities(*self.reviewed_inputs)[whole],
             )
-            truth = self._truth[whole] == 1
-            trials[BEFORE] = truth, untaught.probabilities(*self._met)[whole]
-            trials[AFTER] = truth, self._cross_validated()[whole]
+            trials[AFTER] = truth, np.array([held_out[p.fingerprint] for p in self.reviewed])[whole]
         return {
             "time": now(),
             "method": f"{self.options.head} on {Path(self.options.encoder or 'words').name}",
-            "reviews": len(self._truth),
+            "reviews": len(self.truth),
             "counts": self.sample.counts(),
             "warnings": self.sample.warnings(),
             "losses": self._losses,
@@ -130,26 +132,33 @@ class Study:
             "curves": {name: curves(scheme, *trial) for name, trial in trials.items()},
         }
 
-    def save(self, path: str | Path) -> Mapping[str, Any]:
+    def save(
+        self, path: str | Path, rules_only: bool = False, verdict: str = ""
+    ) -> Mapping[str, Any]:
         """Write a bundle, and return its report."""
-        report = self.report()
-        self.tagger.save(Path(path), {"report": report})
+        report, tagger = self.report(), self.tagger
+        report["verdict"] = verdict
+        if rules_only:
+            tagger, kept = tagger.rules_only(), [RULES if RULES in report["scores"] else WEAK]
+            report["method"] = "the rules alone"
+            report |= {name: {k: report[name][k] for k in kept} for name in ("scores", "curves")}
+        tagger.save(Path(path), {"report": report})
         return report
 
     def _corrected(self, reviews: Ints) -> Tagger:
-        reviewed = self._met[0][reviews], self._met[1][reviews]
+        reviewed = self.reviewed_inputs[0][reviews], self.reviewed_inputs[1][reviews]
         unreviewed = self._seen[torch.from_numpy(self._open)], self._hits[self._open]
         return replace(
             self.tagger,
-            correction=fit_correction(self.tagger, reviewed, self._truth[reviews], unreviewed),
+            correction=fit_correction(self.tagger, reviewed, self.truth[reviews], unreviewed),
         )
 
     def _cross_validated(self) -> Floats:
-        likely, folds = np.zeros(self._truth.shape), np.arange(len(self._truth)) % FOLDS
-        for fold in range(FOLDS):
+        likely, folds = np.zeros(self.truth.shape), np.arange(len(self.truth)) % FOLDS
+        for fold in range(min(FOLDS, len(folds))):
             tagger, held = self._corrected(np.flatnonzero(folds != fold)), folds == fold
             likely[held] = tagger.probabilities(
-                self._met[0][torch.from_numpy(held)], self._met[1][held]
+                self.reviewed_inputs[0][torch.from_numpy(held)], self.reviewed_inputs[1][held]
             )
         return likely
 

@@ -1,7 +1,7 @@
 """A trained model for a scheme of your own."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,6 @@ from examiner_app.bundle.bundle import Bundle
 from examiner_app.domain.arrays import Flags, Floats
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress, chunks, silent
-from examiner_app.encoders.device import best_device
 from examiner_app.encoders.model import Model, StoredTransformer
 from examiner_app.encoders.reading import Reading, read
 from examiner_app.store.columns import Columns
@@ -55,6 +54,18 @@ class Tagger:
     boost: float
     """Undoes the sampling, and allows for what rules miss."""
     correction: Correction
+    held_out: Mapping[str, Floats] = field(default_factory=dict)
+    """By fingerprint, what it says of each reviewed patent when trained without that review."""
+
+    def uncorrected_copy(self) -> Tagger:
+        return replace(self, correction=Correction.none(*self.correction.weights.shape))
+
+    def rules_only(self) -> Tagger:
+        """Proposes exactly what the rules match."""
+        weights, shifts = torch.zeros_like(self.correction.weights), self.correction.shifts
+        trust = torch.tensor([0, 2 * RULE_BONUS])
+        correction = Correction(weights, torch.full_like(shifts, -RULE_BONUS), trust)
+        return replace(self, correction=correction, held_out={})
 
     @torch.no_grad()
     def see(self, batch: Batch, progress: Progress = silent) -> torch.Tensor:
@@ -101,16 +112,18 @@ class Tagger:
         """As a bundle that needs nothing else."""
         with write_sealed(path, "bundle") as draft:
             folder = Columns(draft.content)
-            self.outline.write(folder.path / "scheme.csv")
+            self.outline.write(folder.path / "scheme.csv", stored=True)
             (folder.path / "scheme.csv").chmod(folder.path.stat().st_mode & 0o666)
             self.words.model.copy_words(folder / "model")
             states = {"head": self.head.state_dict(), "correction": vars(self.correction)}
             if isinstance(self.features, TransformerFeatures):
-                self.features.network.save(folder / "transformer")
+                self.features.run(lambda network: network.save(folder / "transformer"))
             else:
                 states["features"] = self.features.state_dict()
             for name, state in states.items():
                 (folder / name).put(**{key: values.numpy() for key, values in state.items()})
+            (folder / "held_out").put_names("fingerprints", self.held_out)
+            (folder / "held_out").put(probabilities=np.array(list(self.held_out.values())))
             head = next(name for name, kind in HEADS.items() if isinstance(self.head, kind))
             draft.facts.update(
                 facts, own=self.outline.name, head=head, boost=self.boost, model=self.words.name
@@ -123,17 +136,24 @@ class Tagger:
         def state(name: str) -> dict[str, torch.Tensor]:
             return {key: torch.tensor(values) for key, values in (folder / name).arrays().items()}
 
-        outline = Outline.of(facts["own"], Outline.read(folder.path / "scheme.csv").lines)
+        outline = Outline.of(
+            facts["own"], Outline.read(folder.path / "scheme.csv", stored=True).lines
+        )
         words, correction = (
             Bundle.starter(Model.load(facts["model"], folder / "model")),
             Correction(**state("correction")),
         )
         features: Features = WordsFeatures(words, state("features"))
         if (folder / "transformer").exists():
-            from examiner_app.encoders.transformer import PatentTransformer
+            from examiner_app.encoders.transformer import DeviceTransformer
 
-            network = PatentTransformer.load(StoredTransformer.load(folder / "transformer"))
-            features = TransformerFeatures(network.moved(best_device()))
+            transformer = DeviceTransformer(StoredTransformer.load(folder / "transformer"))
+            features = TransformerFeatures(transformer, transformer.device)
         head = HEADS[facts["head"]](len(correction.weights), outline.lineage)
         head.load_state_dict(state("head"))
-        return cls(outline, words, features, head.eval(), facts["boost"], correction)
+        held_out = {}
+        if (kept := folder / "held_out").exists():
+            held_out = dict(
+                zip(kept.names("fingerprints"), np.array(kept.array("probabilities")), strict=True)
+            )
+        return cls(outline, words, features, head.eval(), facts["boost"], correction, held_out)

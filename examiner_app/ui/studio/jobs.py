@@ -22,6 +22,9 @@ class State:
     current: int
     reviews_path: Path
     bundle: Path | None
+    pools: dict[int, int]
+    current_pool: int
+    removed: Sequence[Line]
 
 
 def create(job: Job, source: str | Path | None) -> Path:
@@ -40,6 +43,9 @@ def describe(job: Job, path: Path) -> State:
         project.current,
         project.reviews_path,
         bundle,
+        project.pools(),
+        project.current_pool,
+        [removed.line for removed in project.removed_classes()],
     )
 
 
@@ -58,12 +64,25 @@ def preview(job: Job, path: Path, rule: str, k: int) -> tuple[int, list[Example]
 
 def set_corpus(job: Job, path: Path, sources: Sequence[Path]) -> str:
     project = job.services.project(path)
+    way_back = ["“Bring back” has the earlier ones."] * bool(project.patents)
     faults = project.set_corpus(sources, job.progress)
-    return " ".join([f"Indexed {project.patents:,} patents.", *faults])
+    return " ".join([f"Indexed {project.patents:,} patents.", *way_back, *faults])
 
 
 def train(job: Job, path: Path, options: Options) -> str:
-    return f"Trained model {job.services.project(path).train(options, job.progress)}."
+    project = job.services.project(path)
+    number = project.train(options, job.progress)
+    return str(project.models()[number]["verdict"])
+
+
+def use_pool(job: Job, path: Path, number: int) -> str:
+    (project := job.services.project(path)).use_pool(number)
+    return f"The {project.patents:,} patents of choice {number} are in use."
+
+
+def restore_class(job: Job, path: Path, class_id: str) -> Sequence[Line]:
+    (project := job.services.project(path)).restore_class(class_id)
+    return project.outline.lines
 
 
 def go_back(job: Job, path: Path, number: int) -> str:

@@ -11,11 +11,12 @@ from examiner_app.ui.background import Background
 from examiner_app.ui.studio import jobs
 from examiner_app.ui.studio.tables import fill, table
 from examiner_app.ui.theme import DARK, colours
-from examiner_app.ui.widgets import Pane, button, named
-from examiner_app.weak_labels.options import AFTER, BEFORE, WEAK
+from examiner_app.ui.widgets import Pane, button, label, named
+from examiner_app.weak_labels.options import AFTER, BEFORE, RULES, WEAK
 
 _HEADLINES = {
     WEAK: "hF1, weak labels",
+    RULES: "hF1, reviewed: rules",
     BEFORE: "hF1, reviewed: before",
     AFTER: "hF1, reviewed: after",
 }
@@ -32,11 +33,13 @@ class ModelsPage(QSplitter):
         self.against.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.curves.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.curves.setMinimumHeight(120)
+        self.verdict = label(style="muted", wrap=True)
         self.use = button("Use this model", lambda: self.chosen.emit(self._number))
         models, scores = Pane("Models, by macro hierarchical F1"), Pane("Scores of")
         models.header.addStretch()
         models.header.addWidget(self.use)
         models.column.addWidget(self.history)
+        models.column.addWidget(self.verdict)
         scores.header.addWidget(self.against)
         scores.header.addStretch()
         scores.column.addWidget(self.scores)
@@ -77,6 +80,7 @@ class ModelsPage(QSplitter):
                 self._show_model()
 
     def _show_model(self) -> None:
+        self.verdict.setText(self._reports[self._number].get("verdict", ""))
         self.against.clear()
         self.against.addItems(list(self._reports[self._number]["scores"])[::-1])
         self._show_scores()

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from examiner_app.domain.errors import InputError
+from examiner_app.store.classes import new_id
 from examiner_app.ui.background import Background
 from examiner_app.ui.studio import jobs
 from examiner_app.ui.studio.tables import fill, table
@@ -32,12 +33,13 @@ from examiner_app.weak_labels.rules import RuleError, parse_rule
 
 _HINT = (
     'recycl+ 4d plastic+: at most four words apart, in any order. Also or, and, not, "a phrase", '
-    "(groups)."
+    "(groups), and 4w, NEAR4, ADJ4, WITH, SAME, prox/distance<4, $, ? and #."
 )
 
 
 class RulesPage(QSplitter):
     keywords_wanted = Signal(str)
+    saved = Signal()
 
     def __init__(self, background: Background, path: Path) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=6)
@@ -95,7 +97,7 @@ class RulesPage(QSplitter):
                 jobs.edit,
                 self._path,
                 self.lines.copy(),
-                done=lambda _: self.recount(),
+                done=lambda _: self.saved.emit(),
                 supersedes=False,
             )
         self.preview()
@@ -153,7 +155,8 @@ class RulesPage(QSplitter):
         parent = self.lines[at].symbol
         symbol = next(name for n in count(1) if (name := f"{parent}.{n}") not in taken)
         self.show_lines(
-            [*self.lines[: at + 1], Line(symbol, parent), *self.lines[at + 1 :]], at + 1
+            [*self.lines[: at + 1], Line(symbol, parent, id=new_id()), *self.lines[at + 1 :]],
+            at + 1,
         )
         self.fields["title"].setFocus()
         self.save()
@@ -199,7 +202,8 @@ class RulesPage(QSplitter):
     def _edited(self) -> None:
         at, texts = self.classes.currentRow(), (field.text() for field in self.fields.values())
         symbol, parent, title = texts
-        self.lines[at] = Line(symbol, parent, title, self.rule.toPlainText(), self.k.value())
+        rule, k = self.rule.toPlainText(), self.k.value()
+        self.lines[at] = Line(symbol, parent, title, rule, k, self.lines[at].id)
         new, others = (
             self.lines[at].symbol,
             {line.symbol for n, line in enumerate(self.lines) if n != at},

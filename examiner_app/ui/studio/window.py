@@ -1,6 +1,7 @@
 """The studio's window, which trains in the background and opens the review queue."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,8 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLineEdit,
     QMainWindow,
+    QMenu,
+    QPushButton,
     QTabWidget,
     QVBoxLayout,
     QWidget,
@@ -26,6 +29,7 @@ from examiner_app.ui.studio.rules_page import RulesPage
 from examiner_app.ui.widgets import button, message, named
 from examiner_app.ui.worker import WorkerProcess
 from examiner_app.weak_labels.options import HEAD_NAMES, Options
+from examiner_app.weak_labels.outline import Line
 from examiner_app.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -52,10 +56,13 @@ class Studio(QMainWindow):
             named(QTabWidget(), "Pages"),
         )
         self._warned, self._page = "", QWidget()
+        self.bring_back = QPushButton("&Bring back ▾")
+        self.bring_back.setMenu(QMenu(self.bring_back))
         self._lay_out()
         self.rules.keywords_wanted.connect(
             lambda symbol: self._run(jobs.keywords, symbol, done=self.rules.show_keywords)
         )
+        self.rules.saved.connect(lambda: self._refresh(models_too=False))
         self.models.chosen.connect(lambda number: self._run(jobs.go_back, number))
         self.status.stop.clicked.connect(self._stop)
         self._refresh()
@@ -143,18 +150,39 @@ class Studio(QMainWindow):
         self.status.say(said)
         self._refresh()
 
-    def _refresh(self) -> None:
+    def _restore_class(self, class_id: str) -> None:
+        def done(lines: Sequence[Line]) -> None:
+            self.rules.show_lines(lines, [line.id for line in lines].index(class_id))
+            self._changed("The class is back, with its reviews.")
+
+        self._run(jobs.restore_class, class_id, done=done)
+
+    def _list_what_can_come_back(self, state: jobs.State) -> None:
+        (menu := self.bring_back.menu()).clear()
+        for line in reversed(state.removed):
+            text = f"Class {line.symbol}  {line.title}"[:80].replace("&", "&&")
+            menu.addAction(text, partial(self._restore_class, line.id))
+        for number, size in reversed(state.pools.items()):
+            if number != state.current_pool:
+                text = f"The {size:,} patents of choice {number}"
+                menu.addAction(text, partial(self._run, jobs.use_pool, number))
+        self.bring_back.setEnabled(not menu.isEmpty())
+
+    def _refresh(self, models_too: bool = True) -> None:
         def show(state: jobs.State) -> None:
-            if not self.state:
+            if not (before := self.state):
                 self.rules.show_lines(state.lines)
             self.state = state
             self._page.setEnabled(True)
+            self._list_what_can_come_back(state)
             self.rules.recount()
-            self.rules.preview()
-            self.models.show_models(state.models, state.current)
+            if models_too:
+                self.rules.preview()
+                self.models.show_models(state.models, state.current)
             self.review_button.setEnabled(bool(state.current))
             self.status.bundle.setText(f"{state.patents:,} patents ")
-            if state.bundle and self.review_window and self.review_window.isVisible():
+            renamed = before and _symbols(before) != _symbols(state)
+            if (models_too or renamed) and self.review_window and self.review_window.isVisible():
                 self.review_window.desk.load_bundle(state.bundle)
 
         self._background.run(
@@ -176,6 +204,7 @@ class Studio(QMainWindow):
         for widget in (
             button("Choose &patents…", self.choose_patents),
             button("Save as &CSV…", self.export_scheme),
+            self.bring_back,
             self.head,
             self.encoder,
             button("&Train", self.train),
@@ -191,3 +220,7 @@ class Studio(QMainWindow):
         self.setWindowTitle(self.path.name)
         self.setWindowFlag(Qt.WindowType.Window)
         self.resize(1240, 700)
+
+
+def _symbols(state: jobs.State) -> dict[str, str]:
+    return {line.id: line.symbol for line in state.lines}
