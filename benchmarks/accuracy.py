@@ -10,9 +10,9 @@ from rig import FULL_TEXT, TEST, bundle, show
 from examiner_app import Classifier, Request, read_patents
 from examiner_app.domain.scheme import Level
 from examiner_app.domain.symbol import parse_symbols
-from examiner_app.encoders.reading import read
 from examiner_app.evaluation.measure import lift_symbol, trial_of
 from examiner_app.evaluation.metrics import ranking_scores
+from examiner_app.text.encoded_patent import read
 
 HEADLINES = ("NDCG@10", "P@1", "R@10", "first@10", "top group's subclass", "calibration error")
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 from rig import DATA, DEFINITIONS, SCHEME, TRAIN, WORK
 
 from examiner_app import Settings, read_patents
+from examiner_app.artifacts.model import Model
 from examiner_app.domain.placement import SymbolPlacer
 from examiner_app.domain.progress import silent
 from examiner_app.domain.scheme import Scheme
-from examiner_app.encoders.model import Model
 from examiner_app.readers.definitions import read_definitions
 from examiner_app.readers.title_list import read_title_list
-from examiner_app.store.columns import Columns
+from examiner_app.storage.array_store import Columns
 from examiner_app.training.examples import Examples
 from examiner_app.training.stages import assemble, train_views
 

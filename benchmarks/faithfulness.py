@@ -9,7 +9,7 @@ from rig import DEV, bundle, show
 
 from examiner_app import Classifier, read_patents
 from examiner_app.domain.ranking import CROSS_ENCODER, WORDS
-from examiner_app.encoders.reading import read
+from examiner_app.text.encoded_patent import read
 
 PATENTS, DELETED = 200, 10
 

@@ -12,13 +12,13 @@ from blind_words import blind_model
 from rig import DATA, TRAIN, median_ms, show
 
 from examiner_app import read_patents
-from examiner_app.weak_labels.options import HEAD_NAMES, WEAK, Options
-from examiner_app.weak_labels.outline import Outline
-from examiner_app.weak_labels.pool import Pool
-from examiner_app.weak_labels.preview import preview
-from examiner_app.weak_labels.reviews import labels_in, read_reviews
-from examiner_app.weak_labels.scores import hierarchical_scores
-from examiner_app.weak_labels.study import Study
+from examiner_app.own_schemes.definition import Outline
+from examiner_app.own_schemes.metrics import hierarchical_scores
+from examiner_app.own_schemes.options import HEAD_NAMES, WEAK, Options
+from examiner_app.own_schemes.pool import Pool
+from examiner_app.own_schemes.preview import preview
+from examiner_app.own_schemes.reviews import labels_in, read_reviews
+from examiner_app.own_schemes.trainer import Study
 
 SEEDS, ROUND, RESAMPLES = range(5), 50, 1000
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"

@@ -9,9 +9,9 @@ from sklearn.linear_model import LogisticRegression
 
 from examiner_app import Classifier, read_patents
 from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER, GRAPH, NEIGHBOURS, VIEWS
-from examiner_app.encoders.reading import read
 from examiner_app.evaluation.metrics import Trial, ranking_scores
-from examiner_app.ranking.ranker import weigh, weigh_closely
+from examiner_app.ltr.ranker import weigh, weigh_closely
+from examiner_app.text.encoded_patent import read
 
 PANELS = {
     "the paper's four views": (BI_ENCODER, CROSS_ENCODER, NEIGHBOURS, GRAPH),

@@ -6,7 +6,7 @@ from itertools import islice
 from rig import DATA, SCHEME, TRAIN, WORK, median_ms, show
 
 from examiner_app import Classifier, Workspace, read_patents
-from examiner_app.bundle.build import build_bundle
+from examiner_app.artifacts.build import build_bundle
 from examiner_app.domain.decision import Decision
 from examiner_app.domain.revisions import Kind
 

@@ -23,7 +23,7 @@ def until(condition):
 
 def launch(started, draft, bundle=None):
     """In a process of its own, which has imported nothing yet."""
-    from examiner_app.ui.launch import open_window
+    from examiner_app.ui.shell.launch import open_window
 
     window = open_window([Path(draft)], bundle and Path(bundle))
     until(window.windowHandle().isExposed)
@@ -121,7 +121,7 @@ def main():
 
     from examiner_app import read_patents
     from examiner_app.readers.json_lines import json_line
-    from examiner_app.ui.launch import open_window
+    from examiner_app.ui.shell.launch import open_window
 
     patents, long = list(islice(read_patents(TEST), 41)), long_patent(100)
     with (docket := WORK / "docket.jsonl").open("wb") as file:

@@ -5,15 +5,15 @@ from typing import Any
 
 # Imported on first use, so that the window and `--help` do not wait for NumPy.
 _HOMES = {
-    "Classifier": "classifier",
+    "Classifier": "api.classifier",
     "ExaminerError": "domain.errors",
-    "Learner": "learner",
+    "Learner": "workspace.learner",
     "Patent": "domain.patent",
     "Request": "domain.ranking",
-    "SchemeProject": "scheme_project",
+    "SchemeProject": "own_schemes.project",
     "Settings": "training.settings",
-    "Workspace": "workspace",
-    "classify_into": "back_file",
+    "Workspace": "workspace.workspace",
+    "classify_into": "api.batch",
     "read_patents": "readers.files",
 }
 __all__ = list(_HOMES)

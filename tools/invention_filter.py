@@ -59,8 +59,8 @@ def fit(generated, sources):
 
     from examiner_app import read_patents
     from examiner_app.domain.passages import passages_of
-    from examiner_app.encoders.lexicon import words_of
-    from examiner_app.locations import shipped
+    from examiner_app.storage.locations import shipped
+    from examiner_app.text.words import words_of
 
     rng, examples = random.Random(0), []
 

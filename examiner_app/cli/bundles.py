@@ -18,11 +18,11 @@ from examiner_app.cli.options import (
     format_option,
 )
 from examiner_app.cli.terminal import print_table, progress_bars
-from examiner_app.locations import BULK_PAGE
+from examiner_app.storage.locations import BULK_PAGE
 from examiner_app.training.settings import Settings
 
 if TYPE_CHECKING:
-    from examiner_app.own_classifier import OwnClassifier
+    from examiner_app.own_schemes.classifier import OwnClassifier
 
 definitions_option = click.option(
     "--definitions", type=FILE, help="The official definitions (zip)."
@@ -52,7 +52,7 @@ def build(download: bool, url: str, add: bool, undo: bool, **sources: Any) -> No
 
     Without --out this updates your default bundle, which keeps the parts that you do not give.
     """
-    from examiner_app.bundle.build import build_bundle, extend_bundle, undo_build
+    from examiner_app.artifacts.build import build_bundle, extend_bundle, undo_build
 
     if undo:
         if download or add or {name for name in sources if sources[name]} - {"out"}:
@@ -120,7 +120,7 @@ def _setting(name: str, kind: Any, description: str) -> Callable[[Command], Comm
 def train(decisions: bool, **options: Any) -> None:
     """Train new weights. Run the same command again to resume."""
     from examiner_app.training.train import train_model
-    from examiner_app.workspace import Workspace
+    from examiner_app.workspace.workspace import Workspace
 
     if decisions:
         with Workspace() as workspace:
@@ -143,8 +143,8 @@ def evaluate(
     files: tuple[str, ...], bundle: Path | None, fast: bool, report: Path | None, form: str
 ) -> None:
     """Measure a bundle on the labelled patents in FILES."""
-    from examiner_app.classifier import Classifier
-    from examiner_app.cpc_classifier import CpcClassifier
+    from examiner_app.api.classifier import Classifier
+    from examiner_app.api.cpc_classifier import CpcClassifier
     from examiner_app.evaluation.measure import labelled
     from examiner_app.evaluation.tables import cells, figure
     from examiner_app.readers.files import read_patents

@@ -8,7 +8,7 @@ import click
 
 from examiner_app.cli.options import FILE, bundle_option
 from examiner_app.cli.terminal import printable
-from examiner_app.locations import REVIEWS, schemes_folder
+from examiner_app.storage.locations import REVIEWS, schemes_folder
 
 scheme_option = click.option(
     "--scheme", metavar="NAME", help="The reviews of this scheme of your own."
@@ -48,8 +48,8 @@ def export(
 ) -> None:
     """Write your decisions to FILE as CSV; - is standard output."""
     from examiner_app.domain.decision import Verdict
-    from examiner_app.export.decisions import Selection
-    from examiner_app.workspace import Workspace
+    from examiner_app.workspace.csv_export import Selection
+    from examiner_app.workspace.workspace import Workspace
 
     kinds = tuple(map(Verdict, verdicts) if verdicts else Verdict)
     selection = Selection(
@@ -64,7 +64,7 @@ def export(
 @scheme_option
 def import_(file: Path, scheme: str | None) -> None:
     """Read the decisions in FILE. Where both have reviewed a patent, the later review stands."""
-    from examiner_app.workspace import Workspace
+    from examiner_app.workspace.workspace import Workspace
 
     with Workspace(_store_of(scheme)) as workspace:
         for line in workspace.import_csv(file).split("\n"):
@@ -75,7 +75,7 @@ def import_(file: Path, scheme: str | None) -> None:
 @scheme_option
 def restore(scheme: str | None) -> None:
     """Set a damaged workspace aside, and go on from its newest backup."""
-    from examiner_app.workspace import Workspace
+    from examiner_app.workspace.workspace import Workspace
 
     click.echo(Workspace.restore(_store_of(scheme)), err=True)
 
@@ -84,8 +84,8 @@ def restore(scheme: str | None) -> None:
 @bundle_option
 def outdated(bundle: Path | None) -> None:
     """List the symbols that a newer release removed or subdivided, with their successors."""
-    from examiner_app.cpc_classifier import open_cpc
-    from examiner_app.workspace import Workspace
+    from examiner_app.api.cpc_classifier import open_cpc
+    from examiner_app.workspace.workspace import Workspace
 
     reclassifier = open_cpc(bundle).reclassifier
     with Workspace() as workspace:

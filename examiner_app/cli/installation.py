@@ -16,8 +16,8 @@ from examiner_app.domain.errors import ExaminerError
 @click.option("--check", is_flag=True, help="Rank, explain and train a toy, beside the CPU.")
 def doctor(bundle: Path | None, check: bool) -> None:
     """Show versions, device, bundle, data folder and licences, and check the bundle."""
-    from examiner_app.classifier import Classifier
-    from examiner_app.doctor import diagnose, licences
+    from examiner_app.api.classifier import Classifier
+    from examiner_app.api.doctor import diagnose, licences
     from examiner_app.domain.errors import BundleError
 
     try:
@@ -33,7 +33,7 @@ def doctor(bundle: Path | None, check: bool) -> None:
 def _check_device() -> None:
     from transformers.utils.logging import disable_progress_bar
 
-    from examiner_app.device_check import check_device
+    from examiner_app.api.device_check import check_device
 
     disable_progress_bar()
     found = list(check_device())
@@ -57,7 +57,7 @@ def _check_device() -> None:
 @bundle_option
 def changes(bundle: Path | None) -> None:
     """List, as CSV, what the imported releases of the scheme added, removed and retitled."""
-    from examiner_app.cpc_classifier import open_cpc
+    from examiner_app.api.cpc_classifier import open_cpc
     from examiner_app.domain.revisions import summarise
     from examiner_app.domain.spreadsheet import as_cell
 

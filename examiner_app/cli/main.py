@@ -38,7 +38,7 @@ def examiner() -> None:
 @bundle_option
 def window(files: tuple[Path, ...], bundle: Path | None) -> None:
     """Open the window, with the patents in FILES."""
-    from examiner_app.ui.launch import launch
+    from examiner_app.ui.shell.launch import launch
 
     sys.exit(launch(files, bundle))
 

@@ -10,7 +10,7 @@ import click
 from examiner_app.cli.options import FOLDER, bundle_option, fast_option, format_option
 from examiner_app.cli.terminal import patents_in, print_table, printable, progress_bars
 from examiner_app.domain.errors import InputError
-from examiner_app.locations import default_workspace
+from examiner_app.storage.locations import default_workspace
 
 _WORDS_LISTED = 15
 
@@ -53,17 +53,17 @@ def classify(
     **options: Any,
 ) -> None:
     """Rank labels for each patent in FILES, which may be folders; - is standard input."""
-    from examiner_app.classifier import Classifier
+    from examiner_app.api.classifier import Classifier
+    from examiner_app.classify.writers import WRITERS
     from examiner_app.cli.rankings import print_rankings
     from examiner_app.domain.ranking import Request
     from examiner_app.domain.scheme import Level
-    from examiner_app.export.rankings import WRITERS
 
     request, workspace = Request(level=Level(level), **options), None
     if cluster and not out:
         raise click.UsageError("--cluster needs --out.")
     if not (request.fast or no_decisions) and default_workspace().exists():
-        from examiner_app.workspace import Workspace
+        from examiner_app.workspace.workspace import Workspace
 
         workspace = click.get_current_context().with_resource(Workspace())
     if out:
@@ -72,7 +72,7 @@ def classify(
         return
     classifier = Classifier.open(bundle)
     if workspace:
-        from examiner_app.learner import Learner
+        from examiner_app.workspace.learner import Learner
 
         Learner(classifier, workspace).catch_up()
     with patents_in(files) as patents:
@@ -84,7 +84,7 @@ def classify(
 
 
 def _classify_into(out: Path, files: tuple[str, ...], request: Any, **options: Any) -> None:
-    from examiner_app.back_file import classify_into
+    from examiner_app.api.batch import classify_into
 
     if missing := [file for file in files if file != "-" and not Path(file).exists()]:
         raise InputError(f"There is no {missing[0]}. Nothing in {out} was changed.")
@@ -118,7 +118,7 @@ def read(files: tuple[str, ...], form: str) -> None:
 @format_option("table", "jsonl")
 def explain(file: str, symbol: str, bundle: Path | None, view: str | None, form: str) -> None:
     """Show the words for and against SYMBOL in each patent in FILE."""
-    from examiner_app.classifier import Classifier
+    from examiner_app.api.classifier import Classifier
     from examiner_app.readers.files import read_patents
 
     classifier = Classifier.open(bundle)

@@ -1,9 +1,9 @@
 """Write rankings as tables."""
 
+from examiner_app.classify.writers import Results
 from examiner_app.cli.terminal import print_table, printable
 from examiner_app.domain.ranking import percent, views_of
 from examiner_app.domain.scheme import SUBCLASS, Scheme
-from examiner_app.export.rankings import Results
 
 
 def print_rankings(results: Results, scheme: Scheme) -> None:

@@ -11,12 +11,12 @@ import click
 
 from examiner_app.cli.options import FILE, FOLDER, Command, TakesCorpusFiles
 from examiner_app.cli.terminal import print_table, printable, progress_bars
-from examiner_app.locations import shipped
-from examiner_app.weak_labels.options import HEAD_NAMES, Options
+from examiner_app.own_schemes.options import HEAD_NAMES, Options
+from examiner_app.storage.locations import shipped
 
 if TYPE_CHECKING:
-    from examiner_app.weak_labels.pool import Pool
-    from examiner_app.weak_labels.study import Study
+    from examiner_app.own_schemes.pool import Pool
+    from examiner_app.own_schemes.trainer import Study
 
 corpus_option = click.option(
     "--corpus",
@@ -55,10 +55,10 @@ scheme.command_class = TakesCorpusFiles
 )
 def label(source: str, corpus: tuple[str, ...], reviewed: Path | None, out: str) -> None:
     """Write each patent's weak labels, with their ancestors, as JSON Lines."""
-    from examiner_app.store.atomic import replacing
-    from examiner_app.weak_labels.outline import Outline
-    from examiner_app.weak_labels.reviews import read_reviews
-    from examiner_app.weak_labels.sample import Sample
+    from examiner_app.own_schemes.definition import Outline
+    from examiner_app.own_schemes.reviews import read_reviews
+    from examiner_app.own_schemes.sample import Sample
+    from examiner_app.storage.atomic import replacing
 
     if any(
         Path(out).resolve() == Path(path).resolve()
@@ -111,8 +111,8 @@ def train(
     source: str, corpus: tuple[str, ...], reviewed: Path | None, out: Path, **options: Any
 ) -> None:
     """Train on the weak labels and reviews, and write a bundle for `classify --bundle`."""
-    from examiner_app.store.folder import check_replaceable
-    from examiner_app.weak_labels.selection import select_model
+    from examiner_app.own_schemes.selection import select_model
+    from examiner_app.storage.artifact_folder import check_replaceable
 
     check_replaceable(out, "bundle")
     study = _study(source, corpus, reviewed, Options(**options))
@@ -162,8 +162,8 @@ def keywords(source: str, corpus: tuple[str, ...], reviewed: Path | None) -> Non
 @corpus_option
 def preview(rule: str, corpus: tuple[str, ...]) -> None:
     """Count the patents that RULE matches, and show some."""
-    from examiner_app.weak_labels.preview import preview
-    from examiner_app.weak_labels.rules import parse_rule
+    from examiner_app.own_schemes.preview import preview
+    from examiner_app.own_schemes.rules import parse_rule
 
     parse_rule(rule)
     hits, examples = preview(pool := _pool(corpus), rule)
@@ -176,9 +176,9 @@ def preview(rule: str, corpus: tuple[str, ...]) -> None:
 
 
 def _pool(corpus: tuple[str, ...]) -> Pool:
-    from examiner_app.encoders.model import Model
+    from examiner_app.artifacts.model import Model
+    from examiner_app.own_schemes.pool import Pool
     from examiner_app.readers.files import noting_bad_documents, read_patents, summarise_faults
-    from examiner_app.weak_labels.pool import Pool
 
     faults: list[str] = []
     with progress_bars() as progress:
@@ -189,9 +189,9 @@ def _pool(corpus: tuple[str, ...]) -> Pool:
 
 
 def _study(source: str, corpus: tuple[str, ...], reviewed: Path | None, options: Options) -> Study:
-    from examiner_app.weak_labels.outline import Outline
-    from examiner_app.weak_labels.reviews import read_reviews
-    from examiner_app.weak_labels.study import Study
+    from examiner_app.own_schemes.definition import Outline
+    from examiner_app.own_schemes.reviews import read_reviews
+    from examiner_app.own_schemes.trainer import Study
 
     outline, pool = Outline.read(source), _pool(corpus)
     reviews = read_reviews(reviewed, pool, outline.scheme) if reviewed else []

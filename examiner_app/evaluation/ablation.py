@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from examiner_app.classify.pipeline import Engine
 from examiner_app.domain.arrays import Ints, best
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress, chunks
 from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER
-from examiner_app.encoders.reading import read
 from examiner_app.evaluation.metrics import DEPTH, Scores, Trial, ranking_scores
-from examiner_app.ranking.engine import Engine
-from examiner_app.ranking.panel import Hearing
-from examiner_app.ranking.ranker import weigh, weigh_closely
+from examiner_app.ltr.candidates import Hearing
+from examiner_app.ltr.ranker import weigh, weigh_closely
+from examiner_app.text.encoded_patent import read
 
 
 def ablate(engine: Engine, patents: Sequence[Patent], progress: Progress) -> dict[str, Scores]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from examiner_app.classify.pipeline import Engine
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress
@@ -20,7 +21,6 @@ from examiner_app.evaluation.metrics import (
     ranking_scores,
     reliability,
 )
-from examiner_app.ranking.engine import Engine
 
 FREQUENCIES = {"never seen": 0, "1 to 4": 4, "5 to 19": 19, "20 to 99": 99, "100 or more": np.inf}
 """Bands of a group's number of training patents, each with its upper end."""

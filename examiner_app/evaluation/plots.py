@@ -7,11 +7,11 @@ import numpy as np
 from matplotlib.figure import Figure
 from sklearn.manifold import TSNE
 
+from examiner_app.classify.pipeline import Engine
 from examiner_app.domain.arrays import unit
 from examiner_app.domain.patent import Patent
-from examiner_app.encoders.reading import read
 from examiner_app.evaluation.metrics import Bin, Scores
-from examiner_app.ranking.engine import Engine
+from examiner_app.text.encoded_patent import read
 
 _BLUE = "#2563a8"
 _MAPPED_SUBCLASSES, _MAPPED_PATENTS = 5, 80

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from examiner_app.classify.pipeline import Engine
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress
 from examiner_app.domain.ranking import Request
 from examiner_app.evaluation.measure import Evaluation, rank_all, training_count, trial_of
 from examiner_app.evaluation.metrics import Scores, ranking_scores
-from examiner_app.ranking.engine import Engine
 
 SUBCLASSES, HELD_OUT = "subclasses", "groups held out of training"
 COMMONEST = {f"{size:,} commonest groups of G": size for size in (1000, 5000, 10_000)}

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from examiner_app.classify.pipeline import Engine
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress
@@ -15,8 +16,7 @@ from examiner_app.evaluation.measure import Evaluation
 from examiner_app.evaluation.metrics import Scores
 from examiner_app.evaluation.protocols import run_protocols
 from examiner_app.evaluation.tables import cells
-from examiner_app.locations import OUTPUT_MARK, mark_as_output
-from examiner_app.ranking.engine import Engine
+from examiner_app.storage.locations import OUTPUT_MARK, mark_as_output
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 72rem; margin: 2rem auto; padding: 0 1rem }

@@ -15,9 +15,9 @@ from pathlib import Path
 from examiner_app.domain.errors import DocumentError, InputError
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress, silent
-from examiner_app.locations import OUTPUT_MARK
 from examiner_app.readers.encoding import NOT_TEXT
 from examiner_app.readers.formats import Findings, Reader, may_hold_patents
+from examiner_app.storage.locations import OUTPUT_MARK
 
 FAULTS_LISTED = 8
 

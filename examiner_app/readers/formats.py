@@ -13,13 +13,13 @@ from typing import IO, TextIO
 from examiner_app.domain.errors import DocumentError, InputError
 from examiner_app.domain.patent import MAX_CHARACTERS, Patent
 from examiner_app.domain.progress import Progress, silent
-from examiner_app.locations import OUTPUT_PART
 from examiner_app.readers import result_lists
 from examiner_app.readers.encoding import SAMPLE_BYTES, open_text
 from examiner_app.readers.json_lines import read_json
 from examiner_app.readers.patents_view import PatentsViewJoin, is_patents_view
 from examiner_app.readers.plain_text import read_text
 from examiner_app.readers.tables import Record, read_csv, read_workbook, separator_of
+from examiner_app.storage.locations import OUTPUT_PART
 
 MAX_WHOLE_BYTES = 300 << 20
 """Of what cannot be streamed: a PDF, or a zip inside another file."""

@@ -12,7 +12,7 @@ from examiner_app.domain.arrays import Flags, Floats, Ints
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.progress import Progress
 from examiner_app.domain.scheme import MAIN_GROUP, Scheme
-from examiner_app.ranking.calibration import (
+from examiner_app.ltr.calibration import (
     Calibration,
     Inputs,
     blend_inputs,
@@ -20,11 +20,11 @@ from examiner_app.ranking.calibration import (
     view_inputs,
     view_place_inputs,
 )
-from examiner_app.ranking.merit import Merit
-from examiner_app.ranking.ranker import Ranker, Weighing, weigh, weigh_closely
+from examiner_app.ltr.network import Merit
+from examiner_app.ltr.ranker import Ranker, Weighing, weigh, weigh_closely
 from examiner_app.training.conditions import Condition
-from examiner_app.training.contrast import listwise_loss
 from examiner_app.training.examples import Examples
+from examiner_app.training.losses import listwise_loss
 
 _FAVOURITES = 20
 _PLACES_FROM_EVERY = 3

@@ -8,20 +8,20 @@ from pathlib import Path
 import numpy as np
 import orjson
 
-from examiner_app.bundle.build import Contents, write_contents
-from examiner_app.bundle.bundle import Bundle
-from examiner_app.bundle.corpus import CorpusBuilder
+from examiner_app.artifacts.build import Contents, write_contents
+from examiner_app.artifacts.bundle import Bundle
+from examiner_app.artifacts.corpus import CorpusBuilder
+from examiner_app.artifacts.model import Model
 from examiner_app.domain.arrays import Floats, Ints
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.placement import SymbolPlacer
 from examiner_app.domain.progress import Progress, chunks
 from examiner_app.domain.scheme import SUBCLASS
-from examiner_app.encoders.model import Model
-from examiner_app.encoders.reading import read
-from examiner_app.ranking.panel import Hearing, Panel
+from examiner_app.ltr.candidates import Hearing, Panel
 from examiner_app.readers.definitions import Definition
-from examiner_app.store.columns import Columns
-from examiner_app.store.folder import stage
+from examiner_app.storage.array_store import Columns
+from examiner_app.storage.artifact_folder import stage
+from examiner_app.text.encoded_patent import read
 from examiner_app.training.examples import Examples, stresses_of
 from examiner_app.training.stages import digest
 

@@ -15,7 +15,7 @@ from examiner_app.domain.placement import SymbolPlacer
 from examiner_app.domain.progress import Progress
 from examiner_app.domain.scheme import Scheme
 from examiner_app.domain.trust import RECENT_YEARS, ages_of, trust_in
-from examiner_app.training.twins import count_twins
+from examiner_app.training.near_duplicates import count_twins
 
 FIRST_STRESS = 3.0
 ADDITIONAL_STRESS = 0.7

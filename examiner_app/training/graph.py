@@ -14,11 +14,11 @@ from torch.nn.functional import normalize
 
 from examiner_app.domain.arrays import Floats, Ints, best, unit
 from examiner_app.domain.progress import Progress, chunks
-from examiner_app.encoders.device import Device
-from examiner_app.encoders.graph import word_edges
-from examiner_app.encoders.lexicon import Words
-from examiner_app.encoders.words import WordsEncoder, compact, text_bags
-from examiner_app.store.quantised import Quantised
+from examiner_app.storage.quantised import Quantised
+from examiner_app.text.device import Device
+from examiner_app.text.graph_encoder import word_edges
+from examiner_app.text.words import Words
+from examiner_app.text.words_encoder import WordsEncoder, compact, text_bags
 from examiner_app.training.examples import Examples
 from examiner_app.training.schedule import run_steps, shuffled_batches
 from examiner_app.training.settings import Settings

@@ -9,13 +9,13 @@ from pathlib import Path
 import torch
 import xxhash
 
+from examiner_app.artifacts.model import Model
 from examiner_app.domain.progress import Progress
-from examiner_app.encoders.device import Device
-from examiner_app.encoders.model import Model
-from examiner_app.locations import OUTPUT_MARK
 from examiner_app.readers.definitions import Definition
-from examiner_app.store.columns import Columns
-from examiner_app.store.folder import link_tree, stage
+from examiner_app.storage.array_store import Columns
+from examiner_app.storage.artifact_folder import link_tree, stage
+from examiner_app.storage.locations import OUTPUT_MARK
+from examiner_app.text.device import Device
 from examiner_app.training.examples import Examples
 from examiner_app.training.graph import train_graph
 from examiner_app.training.settings import Settings

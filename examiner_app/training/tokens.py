@@ -8,8 +8,8 @@ import numpy as np
 from examiner_app.domain.arrays import Floats, Ints, unit
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.progress import Progress, chunks
-from examiner_app.encoders.lexicon import Words
-from examiner_app.encoders.vocabulary import UNKNOWN_PIECE, Vocabulary
+from examiner_app.text.vocabulary import UNKNOWN_PIECE, Vocabulary
+from examiner_app.text.words import Words
 
 MIN_STEM_TEXTS = 4
 MIN_PAIR_TEXTS = 20

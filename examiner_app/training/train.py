@@ -13,18 +13,24 @@ from examiner_app.domain.errors import InputError
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.placement import SymbolPlacer
 from examiner_app.domain.progress import Progress, silent
-from examiner_app.encoders.device import Device
-from examiner_app.locations import mark_as_output
-from examiner_app.ranking.merit import Merit
+from examiner_app.ltr.network import Merit
 from examiner_app.readers.definitions import Definition, read_definitions
 from examiner_app.readers.files import noting_bad_documents, read_patents, summarise_faults
 from examiner_app.readers.title_list import read_title_list
-from examiner_app.store.columns import Columns
-from examiner_app.store.folder import FORMAT, check_replaceable, facts_of, stage, write_sealed
+from examiner_app.storage.array_store import Columns
+from examiner_app.storage.artifact_folder import (
+    FORMAT,
+    check_replaceable,
+    facts_of,
+    stage,
+    write_sealed,
+)
+from examiner_app.storage.locations import mark_as_output
+from examiner_app.text.device import Device
 from examiner_app.training.calibration import calibrate
 from examiner_app.training.conditions import conditions_for
 from examiner_app.training.examples import Examples, uniform_sample
-from examiner_app.training.merit import fit_merit
+from examiner_app.training.ranker import fit_merit
 from examiner_app.training.settings import Settings
 from examiner_app.training.stages import assemble, digest, remove_stages, train_views
 

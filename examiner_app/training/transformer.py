@@ -8,16 +8,16 @@ import torch
 from tokenizers import Tokenizer
 from transformers import AutoModel, AutoTokenizer
 
+from examiner_app.artifacts.model import Model
 from examiner_app.domain.arrays import Ints
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.progress import Progress
-from examiner_app.encoders.device import Device
-from examiner_app.encoders.lexicon import Words
-from examiner_app.encoders.model import Model
-from examiner_app.encoders.transformer import PatentTransformer
-from examiner_app.encoders.words import COSINE_SCALE, label_prior, text_bags
-from examiner_app.training.contrast import Contest, contrastive_loss, listwise_loss
+from examiner_app.text.device import Device
+from examiner_app.text.transformer import PatentTransformer
+from examiner_app.text.words import Words
+from examiner_app.text.words_encoder import COSINE_SCALE, label_prior, text_bags
 from examiner_app.training.examples import Examples
+from examiner_app.training.losses import Contest, contrastive_loss, listwise_loss
 from examiner_app.training.schedule import run_steps
 from examiner_app.training.settings import Settings
 from examiner_app.training.sparse_ops import thin

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 import numpy as np
 from scipy import sparse
 
+from examiner_app.artifacts.labels import USAGE, Usage
 from examiner_app.domain.arrays import Floats, Ints, best, table_of
 from examiner_app.domain.progress import chunks
 from examiner_app.domain.scheme import Scheme
 from examiner_app.domain.trust import RECENT_YEARS
-from examiner_app.encoders.labels import USAGE, Usage
 from examiner_app.training.examples import Examples
 
 TYPICAL_WORDS = 4

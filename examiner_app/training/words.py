@@ -8,19 +8,25 @@ import torch
 from scipy import sparse
 from torch.nn.functional import normalize
 
+from examiner_app.artifacts.labels import LearnedLabels
 from examiner_app.domain.arrays import Floats, Ints, table_of
 from examiner_app.domain.progress import Progress, chunks
 from examiner_app.domain.scheme import NO_PARENT
-from examiner_app.encoders.device import Device
-from examiner_app.encoders.graph import word_edges
-from examiner_app.encoders.labels import LearnedLabels
-from examiner_app.encoders.lexicon import Words
-from examiner_app.encoders.vocabulary import Vocabulary
-from examiner_app.encoders.words import PARENT_SHARE, WordsEncoder, compact, text_bags, title_bags
 from examiner_app.readers.definitions import Definition
-from examiner_app.store.quantised import Quantised
-from examiner_app.training.contrast import LabelSampler, contrastive_loss
+from examiner_app.storage.quantised import Quantised
+from examiner_app.text.device import Device
+from examiner_app.text.graph_encoder import word_edges
+from examiner_app.text.vocabulary import Vocabulary
+from examiner_app.text.words import Words
+from examiner_app.text.words_encoder import (
+    PARENT_SHARE,
+    WordsEncoder,
+    compact,
+    text_bags,
+    title_bags,
+)
 from examiner_app.training.examples import Examples
+from examiner_app.training.losses import LabelSampler, contrastive_loss
 from examiner_app.training.schedule import run_steps, shuffled_batches
 from examiner_app.training.settings import Settings
 from examiner_app.training.sparse_ops import RowTable, multiply, thin

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from examiner_app.bundle.corpus import Corpus
+from examiner_app.artifacts.corpus import Corpus
 from examiner_app.domain.arrays import Floats, Ints
 from examiner_app.domain.ranking import GRAPH
-from examiner_app.encoders.reading import Reading
-from examiner_app.views.opinion import Opinion
+from examiner_app.text.encoded_patent import Reading
+from examiner_app.views.base import Opinion
 from examiner_app.views.voting import VOTERS, vote
 
 SHARPNESS = 20.0

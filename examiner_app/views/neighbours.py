@@ -6,12 +6,12 @@ from itertools import islice
 
 import numpy as np
 
-from examiner_app.bundle.bundle import Bundle
-from examiner_app.bundle.corpus import TEXT, Corpus
+from examiner_app.artifacts.bundle import Bundle
+from examiner_app.artifacts.corpus import TEXT, Corpus
 from examiner_app.domain.arrays import Flags, Floats, Ints, softmax
 from examiner_app.domain.ranking import NEIGHBOURS
-from examiner_app.encoders.reading import Reading
-from examiner_app.views.opinion import Details, Opinion
+from examiner_app.text.encoded_patent import Reading
+from examiner_app.views.base import Details, Opinion
 from examiner_app.views.precedents import weigh_precedents
 from examiner_app.views.voting import VOTERS, vote
 

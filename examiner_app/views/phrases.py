@@ -10,8 +10,8 @@ from collections.abc import Callable
 import numpy as np
 
 from examiner_app.domain.arrays import Flags, Floats, softmax, unit
-from examiner_app.encoders.reading import Reading
-from examiner_app.views.opinion import Details
+from examiner_app.text.encoded_patent import Reading
+from examiner_app.views.base import Details
 
 ASPECTS = ("label", "over_parent", "over_rivals", "over_field")
 """A label whole, and less what it shares with its parent, its look-alikes and the likely ones."""

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from examiner_app.bundle.corpus import Corpus, telling_tokens
+from examiner_app.artifacts.corpus import Corpus, telling_tokens
 from examiner_app.domain.arrays import Floats, Ints, maxima_by, sums_by, unit
-from examiner_app.encoders.reading import Reading
-from examiner_app.views.opinion import Details
+from examiner_app.text.encoded_patent import Reading
+from examiner_app.views.base import Details
 from examiner_app.views.phrases import match_typical
 
 MAX_HOLDERS = 64

@@ -5,14 +5,14 @@ from itertools import islice
 import numpy as np
 from scipy import sparse
 
-from examiner_app.bundle.bundle import Bundle
-from examiner_app.bundle.places import CONTEXT, Places
+from examiner_app.artifacts.bundle import Bundle
+from examiner_app.artifacts.title_index import CONTEXT, Places
 from examiner_app.domain.arrays import Flags, Floats, Ints, best, maxima_by, sums_by, unit
 from examiner_app.domain.ranking import TITLES
 from examiner_app.domain.scheme import MAIN_GROUP
-from examiner_app.encoders.lexicon import Words
-from examiner_app.encoders.reading import Reading
-from examiner_app.views.opinion import Details, Opinion, look_up
+from examiner_app.text.encoded_patent import Reading
+from examiner_app.text.words import Words
+from examiner_app.views.base import Details, Opinion, look_up
 
 QUERY_TERMS = 24
 HITS = 200

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy import sparse
 
-from examiner_app.bundle.corpus import Corpus
+from examiner_app.artifacts.corpus import Corpus
 from examiner_app.domain.arrays import Flags, Floats, Ints, best, maxima_by, sums_by
-from examiner_app.encoders.reading import Reading
-from examiner_app.views.opinion import Details, Neighbour, Opinion, look_up
+from examiner_app.text.encoded_patent import Reading
+from examiner_app.views.base import Details, Neighbour, Opinion, look_up
 
 VOTERS = 80
 SHOWN = 10

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from examiner_app.bundle.bundle import Bundle
+from examiner_app.artifacts.bundle import Bundle
 from examiner_app.domain.arrays import Flags, Floats, Ints, softmax
 from examiner_app.domain.ranking import WORDS
-from examiner_app.encoders.reading import Reading
-from examiner_app.encoders.words import COSINE_SCALE
-from examiner_app.views.opinion import Details, Opinion
+from examiner_app.text.encoded_patent import Reading
+from examiner_app.text.words_encoder import COSINE_SCALE
+from examiner_app.views.base import Details, Opinion
 from examiner_app.views.phrases import match_phrases
 
 FAVOURITES = 150

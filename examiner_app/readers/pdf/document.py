@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from examiner_app.domain.patent import Patent
+from examiner_app.domain.plurals import counted
 from examiner_app.domain.progress import Progress
-from examiner_app.domain.wording import counted
 from examiner_app.readers.front_page import number_in, symbols_in
 from examiner_app.readers.pdf.layout import mend_words, page_lines
 from examiner_app.readers.pdf.pages import read_pages

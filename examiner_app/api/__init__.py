@@ -1,0 +1,1 @@
+"""The Python API, which the window and the command line both use."""

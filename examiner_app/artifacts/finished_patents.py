@@ -1,0 +1,87 @@
+"""The examiner's finished patents, as they stood at one moment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from examiner_app.artifacts.corpus import Corpus
+from examiner_app.domain.arrays import Ints
+from examiner_app.domain.docket import Document
+from examiner_app.domain.patent import Patent
+from examiner_app.domain.ranking import EarlierDecision
+from examiner_app.text.words import words_of
+
+OVERLAP = 0.6
+"""An amended copy has this share of the shorter text's word triples."""
+SKETCH = 64
+"""So many triples, those with the lowest hashes, stand for a finished patent."""
+_FEWEST_MATCHES = 8
+_COMPARED_CHARACTERS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Finished:
+    decision: EarlierDecision
+    document: Document
+    keys: tuple[int, int]
+    triples: int
+    sketch: Ints
+
+    @classmethod
+    def of(cls, patent: Patent) -> Finished:
+        """From a patent that has the examiner's symbols."""
+        triples, sketch = _triples(patent), np.zeros(SKETCH, np.int64)
+        sketch[: len(triples)] = triples[:SKETCH]
+        decision = EarlierDecision(patent.id, patent.cpc)
+        return cls(decision, Document.of(patent), patent.keys, len(triples), sketch)
+
+
+@dataclass(frozen=True, eq=False)
+class FinishedPatents:
+    patents: Sequence[Finished] = ()
+    corpus: Corpus | None = field(default=None, repr=False)
+    """Those that can vote."""
+
+    def copies_of(self, patent: Patent) -> tuple[EarlierDecision, ...]:
+        """The decisions on other versions of this patent, the latest first."""
+        if not (copies := _near_duplicates(self, patent) if self.patents else ()):
+            return ()
+        own = Document.of(patent)
+        return tuple(
+            copy.decision
+            for copy in reversed(copies)
+            if (copy.document.fingerprint, copy.document.number) != (own.fingerprint, own.number)
+        )
+
+    def keys_of_copies(self, patent: Patent) -> list[int]:
+        return [copy.keys[1] for copy in _near_duplicates(self, patent)]
+
+    @cached_property
+    def _columns(self) -> tuple[Ints, Ints, Ints]:
+        sketches, sizes, keys = zip(
+            *((p.sketch, p.triples, p.keys) for p in self.patents), strict=True
+        )
+        return np.array(sketches), np.array(sizes), np.array(keys)
+
+
+@lru_cache(4)
+def _near_duplicates(finished: FinishedPatents, patent: Patent) -> list[Finished]:
+    (sketches, sizes, keys), triples = finished._columns, _triples(patent)
+    matches = np.isin(sketches, triples).sum(axis=1)
+    shared = matches * np.maximum(sizes / SKETCH, 1)
+    alike = (matches >= _FEWEST_MATCHES) & (shared >= OVERLAP * np.minimum(sizes, len(triples)))
+    # Many patents share a title, so a bare one is no copy.
+    has_number, has_body = patent.keys[0] != patent.keys[1], bool(any(patent.squeezed[1:]))
+    alike |= ((keys == patent.keys) & [has_number, has_body]).any(axis=1)
+    return [finished.patents[at] for at in np.flatnonzero(alike).tolist()]
+
+
+def _triples(patent: Patent) -> Ints:
+    """Their hashes, ascending."""
+    text = " ".join([patent.summary, *(patent.claims or [patent.description])])
+    words = words_of(text[:_COMPARED_CHARACTERS])
+    return np.unique(
+        np.fromiter(map(hash, zip(words, words[1:], words[2:], strict=False)), np.int64)
+    )

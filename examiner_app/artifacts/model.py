@@ -1,0 +1,63 @@
+"""A set of trained weights, as `train` writes it and a bundle carries it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from examiner_app.artifacts.labels import LearnedLabels
+from examiner_app.domain.arrays import Floats
+from examiner_app.storage.array_store import Columns
+from examiner_app.storage.artifact_folder import open_sealed
+from examiner_app.storage.quantised import Quantised
+from examiner_app.text.graph_encoder import GraphEncoder
+from examiner_app.text.words_encoder import WordsEncoder
+
+
+@dataclass(frozen=True, eq=False)
+class StoredTransformer:
+    """Mapped but unread, so that torch is imported only when a transformer is wanted."""
+
+    config: str
+    tokenizer: str
+    matrices: dict[str, Quantised]
+    vectors: dict[str, Floats]
+
+    @classmethod
+    def load(cls, folder: Columns) -> StoredTransformer:
+        config, tokenizer = folder.texts("set_up")
+        names: Sequence[Path] = sorted((folder / "matrices").path.iterdir())
+        matrices = {path.name: Quantised.load(Columns(path)) for path in names}
+        return cls(config, tokenizer, matrices, (folder / "vectors").arrays())
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    name: str
+    folder: Columns
+    words: WordsEncoder
+    labels: LearnedLabels
+    graph: GraphEncoder | None
+    transformer: StoredTransformer | None
+
+    def copy_words(self, folder: Columns) -> None:
+        """A model of the words view alone."""
+        folder.path.mkdir(parents=True, exist_ok=True)
+        (self.folder.path / "words").copy_into(folder.path)
+
+    @classmethod
+    def open(cls, path: Path) -> Model:
+        sealed = open_sealed(path, "model")
+        return cls.load(sealed.facts["name"], Columns(sealed.content))
+
+    @classmethod
+    def load(cls, name: str, folder: Columns) -> Model:
+        words = WordsEncoder.load(folder / "words")
+        graph, transformer = folder / "graph", folder / "transformer"
+        return cls(
+            name,
+            folder,
+            words,
+            LearnedLabels.load(folder / "words" / "labels"),
+            GraphEncoder(words.vocabulary, Quantised.load(graph)) if graph.exists() else None,
+            StoredTransformer.load(transformer) if transformer.exists() else None,
+        )

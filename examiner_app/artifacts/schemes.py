@@ -1,0 +1,68 @@
+"""A bundle's scheme, which the window loads without the rest."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from examiner_app.artifacts.labels import LearnedLabels
+from examiner_app.domain.revisions import Change, Kind
+from examiner_app.domain.scheme import Scheme
+from examiner_app.storage.array_store import Columns, ComputedTexts
+from examiner_app.storage.locations import shipped
+
+CHANGES = "changes.json"
+
+
+def starter_scheme(learned: LearnedLabels) -> Scheme:
+    """The places that have a learned vector, under names that are ours to ship."""
+    size = len(learned.parents)
+    lines = (shipped("resources") / "short-names.tsv").read_text("utf-8").splitlines()
+    names = dict(line.split("\t") for line in lines)
+
+    def stand_in(node: int) -> str:
+        typical = ", ".join(learned.typical_words(node)) or "none yet"
+        return names.get(learned.symbols[node]) or f"[typical words: {typical}]"
+
+    titles = ComputedTexts(size, stand_in)
+    return Scheme(
+        learned.release,
+        learned.symbols[:size],
+        learned.parents,
+        titles,
+        [""] * size,
+        official=False,
+    )
+
+
+def load_scheme(folder: Columns, facts: Mapping[str, Any]) -> Scheme:
+    return Scheme(
+        facts["release"],
+        folder.names("symbols"),
+        folder.array("parents"),
+        folder.texts("titles"),
+        folder.texts("references"),
+        facts["official"],
+    )
+
+
+def save_scheme(folder: Columns, scheme: Scheme) -> dict[str, Any]:
+    """Return the facts that `load_scheme` needs."""
+    folder.put_names("symbols", scheme.symbols)
+    folder.put(parents=scheme.parents)
+    folder.put_texts("titles", scheme.titles)
+    folder.put_texts("references", scheme.references)
+    return {"release": scheme.release, "official": scheme.official}
+
+
+def load_starter_scheme(model: Columns) -> Scheme:
+    return starter_scheme(LearnedLabels.load(model / "words" / "labels"))
+
+
+def save_changes(file: Path, changes: Sequence[Change]) -> None:
+    file.write_bytes(orjson.dumps(changes))
+
+
+def load_changes(file: Path) -> list[Change]:
+    return [Change(**row | {"kind": Kind(row["kind"])}) for row in orjson.loads(file.read_bytes())]

@@ -1,1 +1,0 @@
-"""A bundle: a scheme and, optionally, a corpus, indexed for one model."""

@@ -1,0 +1,1 @@
+"""The pipeline from a patent to its ranking, and what explains a ranking."""

@@ -1,0 +1,41 @@
+"""What there is to know about one label for one patent, beyond its score."""
+
+from examiner_app.classify.pipeline import Engine
+from examiner_app.domain.arrays import best, row_of
+from examiner_app.domain.patent import Patent
+from examiner_app.domain.ranking import Evidence, Request, SimilarPatent
+from examiner_app.text.encoded_patent import Reading, read
+
+PRECEDENTS = 5
+_COMPARED = 5000
+
+
+def gather_evidence(engine: Engine, patent: Patent, node: int, deep: bool) -> Evidence:
+    scheme, places = engine.scheme, engine.bundle.places
+    definition = (places.covers[node], places.excludes[node]) if places else ("", "")
+    (reading,) = read([patent], engine.bundle.model)
+    if reading.statement or not scheme.assignable[node]:
+        return Evidence(scheme.symbols[node], *definition)
+    family = frozenset(
+        scheme.symbols[sibling] for sibling in scheme.children(int(scheme.parents[node]))
+    )
+    siblings = engine.answer(patent, Request(len(family), deep=deep, only=family)).labels
+    return Evidence(
+        scheme.symbols[node],
+        *definition,
+        _precedents(engine, reading, node),
+        {label.symbol: label for label in siblings},
+    )
+
+
+def _precedents(engine: Engine, reading: Reading, node: int) -> tuple[SimilarPatent, ...]:
+    found = []
+    for corpus in engine.panel.corpora:
+        rows = row_of(corpus.holders, node)[-_COMPARED:]
+        rows = rows[corpus.others(rows, reading.patent)]
+        likeness = corpus.vectors[rows] @ reading.vector
+        found += [
+            corpus.cite(int(rows[at]), float(likeness[at]), engine.scheme)
+            for at in best(likeness, PRECEDENTS)
+        ]
+    return tuple(sorted(found, key=lambda similar: -similar.similarity)[:PRECEDENTS])

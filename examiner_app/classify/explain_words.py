@@ -1,0 +1,61 @@
+"""Integrated gradients for the words view, over the whole document."""
+
+import numpy as np
+import torch
+from captum.attr import IntegratedGradients
+
+from examiner_app.domain.arrays import Floats
+from examiner_app.domain.explanation import Explanation
+from examiner_app.text.encoded_patent import Reading
+from examiner_app.text.words_encoder import compact
+
+STEPS = 8
+
+
+def explain_words(reading: Reading, label: Floats, symbol: str, view: str) -> Explanation:
+    """Divide among the words the product of the patent's vector and a label's."""
+    encoder, bags = reading.model.words, reading.bags
+    tokens, weights = compact(bags)
+    vectors = encoder.token_vectors(tokens)
+    slopes, error = _mean_slopes(reading, np.asarray(weights @ vectors), torch.from_numpy(label))
+    words, (positions, said, amounts) = reading.words, reading.occurrences
+    passages, slots = words.owners[positions], np.searchsorted(tokens, said)
+    # A token's weight is the root of its count, which its occurrences share.
+    shares = amounts / weights[passages, slots]
+    by_word = np.bincount(
+        positions, shares * (slopes @ vectors.T)[passages, slots], len(words.sequence)
+    )
+    heard = by_word != 0
+    spans, passage_shares = reading.spans[heard], reading.weights[words.owners[heard]]
+    return Explanation.of(
+        symbol, view, "the whole text", spans, by_word[heard], error, passage_shares
+    )
+
+
+def _mean_slopes(reading: Reading, sums: Floats, label: torch.Tensor) -> tuple[Floats, float]:
+    """The score's gradient by each passage's sum of tokens, on the way up from the empty text.
+
+    The lengths that normalise are held at their final values. Otherwise the score would be
+    the same all along the path, and no word would get any credit.
+    """
+    head = {name: torch.from_numpy(values) for name, values in reading.model.words.head.items()}
+    final = torch.from_numpy(sums)
+    lengths = final.norm(dim=1, keepdim=True).clamp(min=1e-12)
+    plain, pulls = final / lengths, head["outer"] @ label
+    drives = plain @ head["inner"]
+    refined = plain + (drives + head["bias"]).relu() @ head["outer"]
+    whole = np.linalg.norm(reading.weights @ reading.passage_vectors)
+    shares = torch.from_numpy(reading.weights / whole) / refined.norm(dim=1)
+
+    # Only the hidden units bend along the path, so only they need integrating.
+    def score(partial: torch.Tensor) -> torch.Tensor:
+        return torch.matmul((partial + head["bias"]).relu_() @ pulls, shares)
+
+    by_unit = (
+        IntegratedGradients(score, multiply_by_inputs=False)
+        .attribute(drives[None], n_steps=STEPS, internal_batch_size=1)[0]
+        .float()
+    )
+    error = (by_unit * drives).sum() - (score(drives) - score(drives * 0))
+    slopes = (by_unit @ head["inner"].T + shares[:, None] * label) / lengths
+    return slopes.numpy(), float(error)

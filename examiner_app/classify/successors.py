@@ -1,0 +1,82 @@
+"""Where a patent goes when its group was removed or subdivided."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+
+from examiner_app.classify.pipeline import Engine
+from examiner_app.domain.arrays import Floats, best, unit
+from examiner_app.domain.decision import Decision
+from examiner_app.domain.patent import Patent
+from examiner_app.domain.ranking import Request, Suggestion
+from examiner_app.domain.revisions import Kind, Outdated
+from examiner_app.domain.scheme import SUBCLASS
+
+SUCCESSORS = 5
+_CANDIDATES = 30
+_LIKENESS_WEIGHT = 10.0
+"""A removed group has usually moved under much the same title, which counts beside the text."""
+
+
+class Reclassifier:
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self.history = engine, engine.bundle.history()
+        self._heirs = lru_cache(1024)(self._find_heirs)
+        self._wordings = lru_cache(1)(self._added_wordings)
+
+    def outdated(self, patent: Patent | None, decisions: Iterable[Decision]) -> list[Outdated]:
+        return [
+            Outdated(d.symbol, d.release, kind, self._successors(patent, d, kind) if patent else ())
+            for d in decisions
+            if d.role and (kind := self.history.outdates(d.symbol, d.release))
+        ]
+
+    def _successors(self, patent: Patent, decision: Decision, kind: Kind) -> list[Suggestion]:
+        scheme = self._engine.scheme
+        if kind is Kind.SUBDIVIDED:
+            likeness = dict.fromkeys(
+                scheme.symbols[scheme.subtree(scheme.nodes[decision.symbol])], 0.0
+            )
+        else:
+            likeness = self._heirs(decision.symbol, decision.title)
+        request = Request(min(len(likeness), 100) or _CANDIDATES, only=frozenset(likeness) or None)
+        labels = self._engine.answer(patent, request).labels
+        merits = [
+            np.log(label.confidence) + _LIKENESS_WEIGHT * likeness.get(label.symbol, 0)
+            for label in labels
+        ]
+        return [labels[at] for at in best(np.array(merits), SUCCESSORS)]
+
+    def _find_heirs(self, symbol: str, title: str) -> dict[str, float]:
+        """The new groups, and those near the gap, whose titles are most like the removed one's."""
+        scheme, change = self._engine.scheme, self.history.latest[Kind.REMOVED].get(symbol)
+        survivor = scheme.nodes.get(change.survivor if change else f"{symbol.partition('/')[0]}/00")
+        around = [] if survivor is None else list(range(survivor, scheme.ends[survivor]))
+        added, wordings = self._wordings()
+        if not (nodes := [*added, *around]):
+            return {}
+        old = self._encode([list(change.old_titles) if change else [title]])[0]
+        likeness = np.concatenate([wordings, self._wording_of(around)]) @ old
+        kept = [*best(likeness, _CANDIDATES), *range(len(added), len(nodes))[:1]]
+        return {scheme.symbols[nodes[at]]: float(likeness[at]) for at in kept}
+
+    def _added_wordings(self) -> tuple[list[int], Floats]:
+        scheme = self._engine.scheme
+        added = [
+            scheme.nodes[s]
+            for s in self.history.latest[Kind.ADDED]
+            if "/" in s and s in scheme.nodes
+        ]
+        return added, self._wording_of(added)
+
+    def _wording_of(self, nodes: list[int]) -> Floats:
+        return self._encode([self._engine.scheme.title_path(node, SUBCLASS) for node in nodes])
+
+    def _encode(self, paths: list[list[str]]) -> Floats:
+        """By the wording alone: each title, with less and less of those above it."""
+        words = self._engine.bundle.model.words
+        titles = list(dict.fromkeys(["", *(title for path in paths for title in path)]))
+        vectors = dict(zip(titles, unit(words.encode_titles(titles)), strict=True))
+        sums = [sum(0.5**up * vectors[t] for up, t in enumerate(path[::-1])) for path in paths]
+        return unit(np.array(sums, np.float32).reshape(len(paths), words.singles.width))

@@ -1,1 +1,0 @@
-"""Why a label was suggested."""

@@ -1,1 +1,0 @@
-"""Decisions as CSV, out and back in."""

@@ -1,0 +1,1 @@
+"""Learning to rank: the candidates, their features, the ranker and its calibration."""

@@ -1,0 +1,93 @@
+"""What the ranker knows about each candidate label."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from examiner_app.artifacts.bundle import Bundle
+from examiner_app.artifacts.labels import SHARES
+from examiner_app.domain.arrays import Flags, Floats, Ints
+from examiner_app.domain.scheme import MAIN_GROUP, SUBCLASS, Scheme
+from examiner_app.domain.symbol import is_additional_only
+from examiner_app.text.encoded_patent import Reading
+from examiner_app.views.base import Details, Opinion
+
+ALIKE_SHARES = ("alike_beneath", "alike_beneath_parent", "alike_in_main_group", "alike_in_subclass")
+_SECTIONS = "ABCDEFGHY"
+
+
+def mass_beneath(scheme: Scheme, nodes: Ints, values: Floats, places: Ints) -> Floats:
+    """For each place, the sum of the values of the nodes at or beneath it."""
+    order = np.argsort(nodes)
+    running = np.concatenate([[0], np.cumsum(values[order], dtype=float)])
+    ascending = nodes[order]
+    masses: Floats = (
+        running[np.searchsorted(ascending, scheme.ends[places])]
+        - running[np.searchsorted(ascending, places)]
+    )
+    return masses
+
+
+def features(
+    bundle: Bundle, reading: Reading, opinions: Mapping[str, Opinion], nodes: Ints, extra: int = 0
+) -> Details:
+    """Named columns. A view without an opinion has none, which the ranker reads as absent.
+
+    The last `extra` nodes are no context: no other node's features depend on them.
+    """
+    context = np.arange(len(nodes)) < len(nodes) - extra
+    columns = _about_labels(bundle, _places_of(bundle.scheme, nodes))
+    columns["patent.words"] = np.full(len(nodes), min(reading.subject_words, 60))
+    return columns | view_features(bundle.scheme, opinions, nodes, context)
+
+
+def view_features(
+    scheme: Scheme, opinions: Mapping[str, Opinion], nodes: Ints, context: Flags
+) -> Details:
+    places, columns = _places_of(scheme, nodes), Details()
+    for name, opinion in opinions.items():
+        log_shares = opinion.judge(nodes)
+        masses = mass_beneath(scheme, opinion.favourites, opinion.shares, places)
+        of_view = {
+            "log_share": log_shares,
+            "gap": np.log(opinion.shares.max(initial=1e-9)) - log_shares,
+            "rank": np.searchsorted(-opinion.shares, -np.exp(log_shares) * 1.001),
+            "beneath": masses[0],
+            "beneath_parent": masses[1],
+            "in_main_group": masses[2],
+            "in_subclass": masses[3],
+            **opinion.details(nodes, context),
+        }
+        columns |= {f"{name}.{column}": values for column, values in of_view.items()}
+    return columns
+
+
+def _places_of(scheme: Scheme, nodes: Ints) -> Ints:
+    above = scheme.parents[nodes], scheme.lift(nodes, MAIN_GROUP), scheme.lift(nodes, SUBCLASS)
+    return np.stack([nodes, *above])
+
+
+def _about_labels(bundle: Bundle, places: Ints) -> Details:
+    nodes, parents, main_groups, subclasses = places
+    usage, above = bundle.usage[nodes], bundle.usage[parents]
+    symbols = [bundle.scheme.symbols[node] for node in nodes.tolist()]
+    columns = {
+        "given": usage["given"],
+        "beneath": usage["beneath"],
+        "own_share": (usage["given"] + 0.5) / (usage["beneath"] + 1),
+        "parent_given": above["given"],
+        "share_of_parent": (usage["given"] + 0.5) / (above["beneath"] + 1),
+        "depth": bundle.scheme.depths[nodes],
+        "section": np.array([_SECTIONS.find(symbol[0]) for symbol in symbols]),
+        "additional_only": np.array([is_additional_only(symbol) for symbol in symbols]),
+        **{share: usage[share] for share in SHARES},
+        "same_parent": parents[:, None] == parents,
+        "same_main_group": main_groups[:, None] == main_groups,
+        "same_subclass": subclasses[:, None] == subclasses,
+        "above": (nodes[:, None] < nodes) & (nodes < bundle.scheme.ends[nodes, None]),
+    }
+    if bundle.alike_beneath is not None:
+        shares = np.log((bundle.alike_beneath[places] + 1) / (bundle.usage["beneath"][places] + 10))
+        columns |= {"weighed": usage["weighed"], "alike": usage["alike"]}
+        columns |= dict(zip(ALIKE_SHARES, shares, strict=True))
+    return {f"label.{name}": values for name, values in columns.items()}

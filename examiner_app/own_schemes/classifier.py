@@ -1,0 +1,139 @@
+"""The classifier for a scheme of your own."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import orjson
+
+from examiner_app.api.classifier import About, Classifier
+from examiner_app.classify.pipeline import batches
+from examiner_app.classify.scope import Scope
+from examiner_app.domain.arrays import Floats, best
+from examiner_app.domain.errors import InputError
+from examiner_app.domain.explanation import Explanation
+from examiner_app.domain.patent import Patent
+from examiner_app.domain.progress import Progress
+from examiner_app.domain.ranking import (
+    MODEL,
+    OWN_VIEWS,
+    RULE,
+    Evidence,
+    Ranking,
+    Request,
+    Role,
+    Suggestion,
+)
+from examiner_app.domain.scheme import Level, Scheme, squeezed
+from examiner_app.evaluation.metrics import Scores
+from examiner_app.own_schemes.model import THRESHOLD, Tagger
+from examiner_app.own_schemes.reviews import labels_in
+from examiner_app.readers.json_lines import patent_of
+from examiner_app.storage.artifact_folder import Sealed
+from examiner_app.storage.locations import REVIEWS
+from examiner_app.text.encoded_patent import read
+from examiner_app.workspace.workspace import Workspace
+
+
+class OwnClassifier(Classifier):
+    def __init__(self, sealed: Sealed) -> None:
+        self.tagger = tagger = Tagger.load(sealed)
+        # A project's models follow when its classes are renamed.
+        if (reviews := sealed.content.parents[1] / REVIEWS).exists():
+            with Workspace(reviews) as workspace:
+                outline = tagger.outline.renamed(workspace.class_symbols())
+            self.tagger = replace(tagger, outline=outline)
+        self.scheme = scheme = self.tagger.outline.scheme
+        name = sealed.content.name
+        reload = partial(
+            Scheme,
+            scheme.release,
+            scheme.symbols,
+            scheme.parents,
+            scheme.titles,
+            scheme.references,
+            own=True,
+        )
+        self.about = About(name, name.replace("content", scheme.release), 0, OWN_VIEWS, reload)
+
+    def answer(self, patent: Patent, request: Request) -> Ranking:
+        return next(self.rank_many([patent], request))[1]
+
+    def rank_many(
+        self, patents: Iterable[Patent], request: Request | None = None
+    ) -> Iterator[tuple[Patent, Ranking]]:
+        request, tagger = request or Request(), self.tagger
+        if request.level is not Level.GROUP:
+            raise InputError("Only the CPC has main groups and subclasses.")
+        wanted = Scope.of(self.scheme, request).nodes
+        for batch in batches(patents, 256):
+            readings = read(batch, tagger.words.model)
+            features, hits = tagger.meet_read(readings)
+            views = zip(
+                tagger.probabilities(features, hits),
+                tagger.probabilities(features, None),
+                hits,
+                strict=True,
+            )
+            for reading, (likely, alone, matched) in zip(readings, views, strict=True):
+                labels = tuple(
+                    Suggestion(
+                        self.scheme.symbols[node],
+                        self.scheme.titles[node],
+                        float(likely[node]),
+                        {MODEL: float(alone[node]), RULE: float(matched[node])},
+                        role=Role.ADDITIONAL if likely[node] >= THRESHOLD else None,
+                    )
+                    for node in wanted[best(likely[wanted], request.top)].tolist()
+                )
+                yield (
+                    reading.patent,
+                    Ranking(statement=reading.statement)
+                    if reading.statement
+                    else self._ranking(labels, likely, reading.notes),
+                )
+
+    def search(self, text: str, count: int = 30) -> list[str]:
+        lines, words = self.tagger.outline.lines, text.casefold().split()
+        exact = [line.symbol for line in lines if squeezed(line.symbol) == squeezed(text)]
+        alike = [
+            line.symbol
+            for line in lines
+            if words and all(word in f"{line.symbol} {line.title}".casefold() for word in words)
+        ]
+        return list(dict.fromkeys([*exact, *alike]))[:count]
+
+    def evaluate(self, *files: str | Path) -> dict[str, Scores]:
+        """Against the `labels` of the patents in JSON Lines files."""
+        from examiner_app.own_schemes.metrics import score_table
+
+        cases = [case for file in files for case in labels_in(file, self.scheme)]
+        if not cases:
+            raise InputError("There are no patents to measure on.")
+        patents = (patent_of(orjson.dumps(record).decode(), "") for record, _ in cases)
+        likely = [
+            self.tagger.probabilities(*self.tagger.meet(batch)) for batch in batches(patents, 256)
+        ]
+        truth = np.array([self.tagger.outline.flags(labels) for _, labels in cases])
+        return score_table(self.scheme, truth, np.concatenate(likely))
+
+    def _ranking(
+        self, labels: tuple[Suggestion, ...], likely: Floats, notes: tuple[str, ...]
+    ) -> Ranking:
+        classes = dict(zip(self.scheme.symbols, likely.tolist(), strict=True))
+        proposed = {symbol: Role.ADDITIONAL for symbol, p in classes.items() if p >= THRESHOLD}
+        notes = notes if proposed else ("No class of this scheme is likely.", *notes)
+        return Ranking(labels, notes=notes, allocation=proposed, places=classes, groups=classes)
+
+    def _evidence(self, patent: Patent, node: int, deep: bool) -> Evidence:
+        line = self.tagger.outline.lines[node]
+        return Evidence(line.symbol, line.rule and f"Rule: {line.rule}", "")
+
+    def _explain(self, patent: Patent, node: int, view: str, progress: Progress) -> Explanation:
+        from examiner_app.own_schemes.explain import explain_model, explain_rules
+
+        if view == RULE:
+            return explain_rules(self.tagger.outline, patent, node)
+        return explain_model(self.tagger, patent, node, progress)

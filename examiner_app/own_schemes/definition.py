@@ -1,0 +1,161 @@
+"""A scheme of your own, as its CSV gives it: symbol, parent, title and rule."""
+
+import csv
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from examiner_app.domain.arrays import Flags, Floats
+from examiner_app.domain.errors import InputError
+from examiner_app.domain.scheme import NO_PARENT, Scheme, squeezed
+from examiner_app.domain.spreadsheet import as_cell, from_cell
+from examiner_app.own_schemes.matching import WordIndex
+from examiner_app.own_schemes.rules import Rule, parse_rule, upgrade_rule
+from examiner_app.readers.tables import read_csv_file
+from examiner_app.storage.atomic import replacing
+from examiner_app.storage.locations import built_in_schemes
+
+MAX_CLASSES = 500
+MAX_DEPTH = 20
+
+
+@dataclass(frozen=True)
+class Line:
+    symbol: str
+    parent: str = ""
+    title: str = ""
+    rule: str = ""
+    k: int = 1
+    """How often the rule must match."""
+    id: str = field(default="", compare=False)
+    """Stays when the symbol changes. Reviews belong to it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    name: str
+    lines: tuple[Line, ...]
+    """Each followed by its descendants, so that a line's position is its node."""
+    rules: tuple[Rule | None, ...]
+
+    @classmethod
+    def of(cls, name: str, lines: Sequence[Line]) -> Outline:
+        """Check the lines, which may be in any order."""
+        ordered, rules = _in_tree_order(lines), []
+        for line in ordered:
+            try:
+                rules.append(parse_rule(line.rule) if line.rule.strip() else None)
+            except InputError as error:
+                raise InputError(f"The rule of {line.symbol}: {error}") from error
+        return cls(name, tuple(ordered), tuple(rules))
+
+    @classmethod
+    def read(cls, source: str | Path, stored: bool = False) -> Outline:
+        """From a file, or by the name of a built-in scheme. A `stored` one has ids, or is of
+        format 1, where a class was known by its symbol."""
+        path, lines = (
+            Path(source)
+            if Path(source).exists()
+            else built_in_schemes().get(str(source), Path(source)),
+            [],
+        )
+        for number, cells in read_csv_file(path, ("symbol", "parent", "rule")):
+            row = defaultdict(str, {name: from_cell(cell.strip()) for name, cell in cells.items()})
+            k = (row["k"] or row["threshold"] or "1").removesuffix(".0")
+            if not (k.isdecimal() and len(k) < 5):
+                raise InputError(f"{path.name}, row {number}: k is {k[:20]!r}, not a whole number.")
+            line = Line(row["symbol"], row["parent"], row["title"], row["rule"], int(k))
+            if stored and "id" not in cells:
+                line = replace(line, rule=line.rule and upgrade_rule(line.rule))
+            lines.append(replace(line, id=row["id"] or line.symbol) if stored else line)
+        try:
+            return cls.of(path.stem, lines)
+        except InputError as error:
+            raise InputError(f"{path.name}: {error}") from error
+
+    def write(self, path: Path, stored: bool = False) -> None:
+        names = [field.name for field in fields(Line) if stored or field.name != "id"]
+        with replacing(path, "utf-8-sig") as file:
+            rows = ([as_cell(str(getattr(line, name))) for name in names] for line in self.lines)
+            csv.writer(file).writerows([names, *rows])
+
+    @property
+    def ids(self) -> list[str]:
+        return [line.id or line.symbol for line in self.lines]
+
+    def renamed(self, symbols_by_id: Mapping[str, str]) -> Outline:
+        new = {line.symbol: symbols_by_id.get(line.id, line.symbol) for line in self.lines}
+        lines = (replace(n, symbol=new[n.symbol], parent=new.get(n.parent, "")) for n in self.lines)
+        return replace(self, lines=tuple(lines))
+
+    @cached_property
+    def scheme(self) -> Scheme:
+        symbols = [line.symbol for line in self.lines]
+        parents = [symbols.index(line.parent) if line.parent else NO_PARENT for line in self.lines]
+        titles = [line.title or line.symbol for line in self.lines]
+        return Scheme(self.name, symbols, np.array(parents), titles, [""] * len(symbols), own=True)
+
+    @cached_property
+    def lineage(self) -> Floats:
+        """Row n has ones at class n and its ancestors."""
+        return np.asarray(self.scheme.lineages(np.arange(len(self.lines))).toarray())
+
+    def with_ancestors(self, labels: Flags) -> Flags:
+        return labels.astype(np.float32) @ self.lineage > 0
+
+    def label(self, index: WordIndex) -> Flags:
+        """Texts by classes: the weak labels."""
+        hits = np.zeros((index.size, len(self.lines)), bool)
+        for node, (line, rule) in enumerate(zip(self.lines, self.rules, strict=True)):
+            try:
+                hits[:, node] = rule is not None and index.hits(rule) >= line.k
+            except InputError as error:
+                raise InputError(f"The rule of {line.symbol}: {error}") from error
+        return self.with_ancestors(hits)
+
+    def flags(self, symbols: Sequence[str]) -> Flags:
+        return self.with_ancestors(
+            np.isin(np.arange(len(self.lines)), list(map(self.scheme.find, symbols)))
+        )
+
+    def symbols(self, flags: Flags) -> list[str]:
+        return [self.lines[node].symbol for node in np.flatnonzero(flags)]
+
+
+def _in_tree_order(lines: Sequence[Line]) -> list[Line]:
+    if not 0 < len(lines) <= MAX_CLASSES:
+        raise InputError(f"A scheme needs from 1 to {MAX_CLASSES} classes.")
+    spelled: dict[str, str] = {}
+    for line in lines:
+        if not (key := squeezed(line.symbol)):
+            raise InputError(f"The class “{line.title or line.rule}” has no symbol.")
+        if key in spelled:
+            raise InputError(f"{line.symbol} is listed twice.")
+        if line.k < 1:
+            raise InputError(f"k of {line.symbol} must be at least 1.")
+        spelled[key] = line.symbol.strip()
+    children = defaultdict(list)
+    for line in lines:
+        if (parent := squeezed(line.parent)) and parent not in spelled:
+            raise InputError(f"The parent of {line.symbol}, {line.parent}, is not in the scheme.")
+        children[parent].append(
+            replace(line, symbol=line.symbol.strip(), parent=spelled.get(parent, ""))
+        )
+
+    def beneath(parent: str, depth: int) -> list[Line]:
+        if depth > MAX_DEPTH:
+            raise InputError(f"The scheme is deeper than the limit of {MAX_DEPTH} levels.")
+        return [
+            d
+            for line in children[parent]
+            for d in (line, *beneath(squeezed(line.symbol), depth + 1))
+        ]
+
+    ordered = beneath("", 0)
+    if lost := set(spelled.values()) - {line.symbol for line in ordered}:
+        raise InputError(f"The parents of {', '.join(sorted(lost))} go round in a circle.")
+    return ordered

@@ -1,0 +1,94 @@
+"""Choose the patents to train on, and split them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from examiner_app.domain.arrays import Flags, Floats, Ints
+from examiner_app.domain.errors import InputError
+from examiner_app.own_schemes.definition import Outline
+from examiner_app.own_schemes.pool import Pool
+from examiner_app.own_schemes.rules import terms_of
+
+NEGATIVES = 2
+NEAR_MISS_SHARE = 0.1
+TOO_FEW = 20
+SPLITS = ("train", "validation", "test")
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    outline: Outline
+    labels: Flags
+    """Of the whole pool."""
+    splits: dict[str, Ints]
+    thinning: float
+    """How many of the pool's negatives each sampled one stands for."""
+
+    @classmethod
+    def draw(
+        cls, outline: Outline, pool: Pool, labels: Flags, seed: int = 0, usable: Flags | bool = True
+    ) -> Sample:
+        rng, hit = np.random.default_rng(seed), np.asarray(labels.any(axis=1))
+        positives, others = np.flatnonzero(hit & usable), np.flatnonzero(~hit & usable)
+        wanted = min(NEGATIVES * len(positives), len(others))
+        # Drawn with a chance that grows with how nearly they match.
+        nearness = _nearness(outline, pool, hit)[others] * rng.random(len(others))
+        near = others[
+            np.argsort(-nearness)[: min(int(NEAR_MISS_SHARE * wanted), int((nearness > 0).sum()))]
+        ]
+        rest = rng.permutation(np.setdiff1d(others, near))[: wanted - len(near)]
+        rows = np.sort(np.concatenate([positives, near, rest]))
+        tenths = ((pool.families[rows] % 10 + seed) % 10 - 7).clip(min=0)
+        splits = {name: rows[tenths == at] for at, name in enumerate(SPLITS)}
+        return cls(outline, labels, splits, max(len(others), 1) / max(wanted, 1))
+
+    @property
+    def rows(self) -> Ints:
+        return np.sort(np.concatenate(list(self.splits.values())))
+
+    def counts(self) -> dict[str, dict[str, float]]:
+        """Patents of each class, in each split."""
+        columns = {
+            name: [
+                *self.labels[rows].sum(axis=0).tolist(),
+                int((~self.labels[rows].any(axis=1)).sum()),
+            ]
+            for name, rows in self.splits.items()
+        }
+        names = [*self.outline.scheme.symbols, "no class"]
+        return {
+            name: {split: columns[split][at] for split in SPLITS} for at, name in enumerate(names)
+        }
+
+    def warnings(self) -> list[str]:
+        counts = self.labels[self.splits["train"]].sum(axis=0)
+        few = [
+            f"{s} ({n})"
+            for s, n in zip(self.outline.scheme.symbols, counts, strict=True)
+            if n < TOO_FEW
+        ]
+        advice = "Widen their rules, or add patents."
+        return (
+            [f"Too few examples to learn, under {TOO_FEW}: {', '.join(few)}. {advice}"]
+            if few
+            else []
+        )
+
+    def check(self) -> None:
+        hit = self.labels[self.splits["train"]].any(axis=1)
+        if min(hit.sum(), (~hit).sum()) < 3 or not all(map(len, self.splits.values())):
+            raise InputError(
+                f"The rules match {self.labels.any(axis=1).sum():,} of {len(self.labels):,} "
+                "patents. "
+                "Training needs more patents, both that match and that do not."
+            )
+
+
+def _nearness(outline: Outline, pool: Pool, hit: Flags) -> Floats:
+    """A near miss holds keywords typical of the matches: plain plastics, for green ones."""
+    nearness = np.zeros(len(pool))
+    for term in {term for rule in outline.rules if rule for term in terms_of(rule)}:
+        holds = pool.index.hits(term) > 0
+        nearness += holds * (holds & hit).sum() / np.sqrt(max(int(holds.sum()), 1))
+    return nearness

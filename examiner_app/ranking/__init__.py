@@ -1,1 +1,0 @@
-"""From the views' opinions to one calibrated ranking."""

@@ -1,0 +1,1 @@
+"""Where files are, and how they are laid out on disk. Nothing is pickled."""

@@ -1,0 +1,59 @@
+"""Where the shipped files, the user's data and the official scheme are."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+BULK_PAGE = "https://www.cooperativepatentclassification.org/cpcSchemeAndDefinitions/bulk"
+MANIFEST = "manifest.json"
+OUTPUT_MARK = ".examiner-output"
+OUTPUT_PART = re.compile(r"part-\d{7}-[0-9a-f]{16}\.(?:jsonl|csv)")
+REVIEWS = "reviews.sqlite"
+_PACKAGE = Path(__file__).resolve().parents[1]
+
+
+def shipped(name: str) -> Path:
+    """`models` or `resources`: inside the package in a wheel, beside it in a checkout."""
+    inside = _PACKAGE / name
+    return inside if inside.is_dir() else _PACKAGE.parent / name
+
+
+def home() -> Path:
+    from platformdirs import user_data_path
+
+    return Path(os.environ.get("EXAMINER_HOME") or user_data_path("Examiner", appauthor=False))
+
+
+def default_bundle() -> Path:
+    return home() / "bundle"
+
+
+def bundle_in_use() -> Path | None:
+    """The user's own; else the office's, from `EXAMINER_BUNDLE`; else one embedded in the app."""
+    own, office = default_bundle(), os.environ.get("EXAMINER_BUNDLE")
+    if (own / MANIFEST).exists():
+        return own
+    if office:
+        return Path(office)
+    embedded = _PACKAGE.parent / "bundle"
+    return embedded if (embedded / MANIFEST).exists() else None
+
+
+def default_workspace() -> Path:
+    return home() / "workspace" / "workspace.sqlite"
+
+
+def schemes_folder() -> Path:
+    return home() / "schemes"
+
+
+def built_in_schemes() -> dict[str, Path]:
+    return {path.stem: path for path in (shipped("resources") / "schemes").glob("*.csv")}
+
+
+def mark_as_output(folder: Path, mode: int = 0o777) -> None:
+    """Make the folder. If it is new, it is passed over where it lies among a user's patents."""
+    with suppress(FileExistsError):
+        folder.mkdir(mode, parents=True)
+        (folder / OUTPUT_MARK).touch()

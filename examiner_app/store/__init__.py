@@ -1,1 +1,0 @@
-"""How things are laid out on disk. Nothing is pickled."""

@@ -1,0 +1,95 @@
+"""The contrastive loss against sampled labels, shared by the views that score by cosine."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from scipy import sparse
+
+from examiner_app.domain.arrays import Flags, Floats, Ints
+from examiner_app.text.words_encoder import COSINE_SCALE, label_prior
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    """One batch's labels, and what to add to each one's score."""
+
+    nodes: Ints
+    offsets: Floats
+    rows: Ints
+    columns: Ints
+    """With `rows`: where the right answers are."""
+    right_offsets: Floats
+    stresses: Floats
+
+    @classmethod
+    def among(cls, nodes: Ints, offsets: Floats, labels: sparse.csr_array, counts: Ints) -> Contest:
+        """The nodes must ascend, and include the batch's labels."""
+        rows = np.repeat(np.arange(labels.shape[0]), np.diff(labels.indptr))
+        # A patent must not see itself in its label's count, or rare labels look too likely.
+        own_prior = label_prior(np.maximum(counts[labels.indices] - 1, 0))
+        columns = np.searchsorted(nodes, labels.indices)
+        return cls(nodes, offsets, rows, columns, own_prior, labels.data)
+
+
+class LabelSampler:
+    """Rivals are the batch's own labels and random ones, each corrected for its chance."""
+
+    def __init__(
+        self, labels: sparse.csr_array, counts: Ints, assignable: Flags, batch: int, extra: int
+    ) -> None:
+        self._groups, self._extra, self._counts = np.flatnonzero(assignable), extra, counts
+        shares = np.bincount(labels.indices, minlength=len(counts)) / labels.shape[0]
+        chance = 1 - (1 - shares) ** batch * (1 - 1 / len(self._groups)) ** extra
+        self._offsets = (label_prior(counts) - np.log(chance)).astype(np.float32)
+
+    def draw(self, labels: sparse.csr_array, rng: np.random.Generator) -> Contest:
+        nodes = np.union1d(labels.indices, rng.choice(self._groups, self._extra))
+        return Contest.among(nodes, self._offsets[nodes], labels, self._counts)
+
+
+def contrastive_loss(
+    texts: torch.Tensor, labels: torch.Tensor, contest: Contest, weights: Floats
+) -> torch.Tensor:
+    """Each right label against the wrong ones only, so that right labels do not compete.
+
+    Both sides are unit vectors. A patent counts by the root of its number of labels.
+    """
+
+    def tensor(array: Floats | Ints) -> torch.Tensor:
+        return torch.from_numpy(array).to(texts.device)
+
+    rows, columns, scaled = tensor(contest.rows), tensor(contest.columns), texts * COSINE_SCALE
+    right = (scaled[rows] * labels[columns]).sum(dim=1) + tensor(contest.right_offsets)
+    wrong = _WrongMass.apply(scaled, labels, tensor(contest.offsets), rows, columns)
+    sizes = np.maximum(np.bincount(contest.rows, minlength=len(weights)), 1)
+    shares = ((weights / np.sqrt(6 * sizes))[contest.rows] * contest.stresses).astype(np.float32)
+    return (torch.nn.functional.softplus(wrong[rows] - right) * tensor(shares)).sum()
+
+
+def listwise_loss(scores: torch.Tensor, gains: torch.Tensor) -> torch.Tensor:
+    """The same for given scores: a row of candidates a patent, the right ones with a gain."""
+    right = gains > 0
+    wrong = scores.masked_fill(right, -1e4).logsumexp(dim=1, keepdim=True)
+    losses = torch.nn.functional.softplus(wrong - scores) * right * gains
+    return (losses.sum(dim=1) / (6 * right.sum(dim=1).clamp(min=1)).sqrt()).sum()
+
+
+class _WrongMass(torch.autograd.Function):
+    """Log-sum-exp over the wrong labels, in place: autograd would copy the table four times."""
+
+    @staticmethod
+    def forward(ctx, texts, labels, offsets, rows, columns):  # type: ignore[no-untyped-def]
+        scores = torch.addmm(offsets, texts, labels.T)
+        scores[rows, columns] = -60.0
+        peaks = scores.amax(dim=1, keepdim=True)
+        masses = scores.sub_(peaks).exp_().sum(dim=1)
+        ctx.save_for_backward(texts, labels, scores, masses)
+        return masses.log() + peaks[:, 0]
+
+    @staticmethod
+    def backward(ctx, gradient):  # type: ignore[no-untyped-def]
+        texts, labels, scores, masses = ctx.saved_tensors
+        scale = (gradient / masses)[:, None]
+        for_labels = scores.T @ (texts * scale) if ctx.needs_input_grad[1] else None
+        return (scores @ labels) * scale, for_labels, None, None, None

@@ -1,0 +1,127 @@
+"""Fit the ranker's first stage, on patents that the views have not seen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from scipy.special import ndtri
+from torch.nn.utils.rnn import pad_sequence
+
+from examiner_app.domain.arrays import Floats
+from examiner_app.domain.errors import InputError
+from examiner_app.domain.progress import Progress
+from examiner_app.ltr.features import features
+from examiner_app.ltr.network import RELATIONS, Merit, Scaling, relate, tabulate
+from examiner_app.training.conditions import Condition
+from examiner_app.training.examples import Examples
+from examiner_app.training.losses import listwise_loss
+from examiner_app.training.ranker_network import MeritNetwork
+from examiner_app.training.schedule import Step, shuffled_batches
+
+NETWORKS = 3
+EPOCHS = 4
+BATCH = 32
+MIN_STEPS = 100
+VIEW_DROPOUT = 0.08
+FIRST_LOOK_WEIGHT = 0.3
+POINTWISE_WEIGHT = 0.1
+"""Makes merits mean the same from one patent to the next, which a ranking loss does not."""
+_QUANTILES = np.linspace(0, 1, 33).clip(1e-3, 1 - 1e-3)
+
+
+@dataclass(frozen=True, eq=False)
+class _Case:
+    inputs: torch.Tensor
+    relations: torch.Tensor
+    """In bytes, as roots, since there is a table of pairs for every patent."""
+    gains: torch.Tensor
+
+
+def fit_merit(conditions: Sequence[Condition], examples: Examples, progress: Progress) -> Merit:
+    rng, names = np.random.default_rng(0), list[str]()
+    tables, relations, gains = [], [], []
+    for number, condition in enumerate(conditions):
+        step = f"Ranking held-out patents ({number + 1} of {len(conditions)})"
+        for hearing in (
+            hearing
+            for batch in condition.hear(examples, number, step, progress)
+            for hearing in batch
+        ):
+            if names and len(hearing.opinions) > 2 and rng.random() < VIEW_DROPOUT:
+                dropped = rng.choice(list(hearing.opinions))
+                hearing = replace(
+                    hearing, opinions={n: o for n, o in hearing.opinions.items() if n != dropped}
+                )
+            nodes = hearing.candidates()
+            columns = features(condition.panel.bundle, hearing.reading, hearing.opinions, nodes)
+            if not number:
+                names += [n for n, column in columns.items() if column.ndim == 1 and n not in names]
+            tables.append(tabulate(columns, names))
+            relations.append(np.rint(255 * np.sqrt(relate(columns))).astype(np.uint8))
+            gains.append(condition.gains(hearing.reading.patent, nodes))
+    if not tables:
+        raise InputError("None of the held-out patents has English text to rank.")
+
+    def padded(table: Floats) -> Floats:
+        return np.pad(table, ((0, 0), (0, len(names) - table.shape[1])), constant_values=np.nan)
+
+    scaling = _fit_scaling(names, np.vstack([*map(padded, tables[:: 1 + len(tables) // 3000])]))
+    # Each table goes as it is scaled, since together they take gigabytes.
+    cases = [
+        _Case(torch.from_numpy(scaling(padded(tables.pop()))).half(), *map(torch.from_numpy, rest))
+        for rest in zip(relations[::-1], gains[::-1], strict=True)
+    ]
+    states = [_train(cases, seed, progress) for seed in range(NETWORKS)]
+    stacked = {name: np.stack([state[name].numpy() for state in states]) for name in states[0]}
+    return Merit(
+        scaling,
+        {
+            name: np.ascontiguousarray(w.transpose(0, 2, 1) if w.ndim == 3 else w[:, None])
+            for name, w in stacked.items()
+        },
+    )
+
+
+def _fit_scaling(names: list[str], table: Floats) -> Scaling:
+    table[:, np.isnan(table).all(axis=0)] = 0
+    knots = np.nanquantile(table, _QUANTILES, axis=0).T
+    tied = knots[:, :, None] == knots[:, None, :]
+    levels = tied @ ndtri(_QUANTILES) / tied.sum(axis=2)
+    spreads = np.nanstd(table, axis=0)
+    return Scaling(
+        names,
+        np.ascontiguousarray(knots),
+        levels,
+        np.nanmean(table, axis=0),
+        np.where(spreads > 1e-6, spreads, 1),
+    )
+
+
+def _train(cases: Sequence[_Case], seed: int, progress: Progress) -> dict[str, torch.Tensor]:
+    torch.manual_seed(seed)
+    network = MeritNetwork(cases[0].inputs.shape[1])
+    optimiser = torch.optim.AdamW(network.parameters(), 3e-3, weight_decay=0.3, fused=True)
+    epochs = max(EPOCHS, MIN_STEPS * BATCH / len(cases))
+    batches = shuffled_batches(len(cases), BATCH, epochs, seed)
+    for number, rows in enumerate(batches):
+        progress("Fitting the ranker", seed * len(batches) + number, NETWORKS * len(batches))
+        batch = [cases[row] for row in rows]
+        gains = pad_sequence([case.gains for case in batch], True, -1)
+        relations = torch.zeros(len(batch), len(RELATIONS), gains.shape[1], gains.shape[1])
+        for table, case in zip(relations, batch, strict=True):
+            table[:, : len(case.gains), : len(case.gains)] = case.relations
+        inputs = pad_sequence([case.inputs for case in batch], True).float()
+        before, after = network(inputs, relations.div_(255).square_(), gains >= 0)
+        optimiser.zero_grad()
+        (_loss(after, gains) + FIRST_LOOK_WEIGHT * _loss(before, gains)).backward()
+        Step(rows, np.random.default_rng(), number, len(batches)).set_rates(optimiser, warm_up=100)
+        optimiser.step()
+    return network.state_dict()
+
+
+def _loss(merits: torch.Tensor, gains: torch.Tensor) -> torch.Tensor:
+    """Padding has a negative gain."""
+    pointwise = torch.nn.functional.softplus(torch.where(gains > 0, -merits, merits))[gains >= 0]
+    listwise = listwise_loss(merits.masked_fill(gains < 0, -1e4), gains)
+    return listwise + POINTWISE_WEIGHT / 6**0.5 * pointwise.sum()

@@ -1,0 +1,227 @@
+"""The slow jobs. Each runs in the worker process, and returns plain values."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from examiner_app.domain.decision import Decision
+from examiner_app.domain.errors import Cancelled, InputError
+from examiner_app.domain.explanation import Explanation
+from examiner_app.domain.patent import Patent
+from examiner_app.domain.progress import chunks
+from examiner_app.domain.ranking import Evidence, Ranking, Request
+from examiner_app.domain.revisions import Outdated, summarise
+from examiner_app.domain.scheme import Scheme
+from examiner_app.domain.symbol import spaced
+from examiner_app.readers.files import Source, read_patents
+from examiner_app.ui.background.worker import Job
+from examiner_app.workspace.csv_export import Selection
+
+_RANKED_AT_ONCE = 4
+"""Few, so that the docket soon gives way to the patent on the screen."""
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """The bundle in use."""
+
+    scheme: Scheme
+    name: str
+    model: str
+    patents: int
+    fault: str
+
+    @classmethod
+    def assemble(cls, load_scheme: Callable[[], Scheme], *facts: Any) -> Loaded:
+        """Runs as the answer is received, which is off the window's thread too."""
+        scheme = load_scheme()
+        scheme.children(scheme.nodes[scheme.symbols[0]])  # fills the scheme's caches
+        return cls(scheme, *facts)
+
+
+@dataclass(frozen=True)
+class _Parcel:
+    parts: tuple[Any, ...]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Loaded.assemble, self.parts
+
+
+def describe_bundle(job: Job, path: Path | None) -> _Parcel:
+    """Given a path, open that bundle first."""
+    if path:
+        job.services.open_bundle(path)
+    about = job.services.classifier().about
+    return _Parcel(
+        (about.reload_scheme, about.bundle, about.model, about.patents, job.services.fault)
+    )
+
+
+def warm_up(job: Job) -> None:
+    """Pay for imports and first calls while the user reads."""
+    job.give_way()
+    classifier, text = (
+        job.services.classifier(up_to_date=True),
+        "A pump with a valve, a motor and a sensor.",
+    )
+    labels = classifier.rank(text, deep=False).labels
+    job.give_way()
+    if labels:
+        classifier.explain(text, labels[0].symbol)
+        classifier.rank(text)
+
+
+def rank(job: Job, patent: Patent, request: Request, quick_first: bool) -> Ranking:
+    from examiner_app.classify.pipeline import Engine
+
+    classifier = job.services.classifier(up_to_date=True)
+    panel = classifier.panel if isinstance(classifier, Engine) else None
+    if panel and panel.bundle.model.transformer and (quick_first or not panel.close_reader_ready):
+        job.deliver(classifier.answer(patent, replace(request, deep=False)))
+        panel.close_reader()
+        job.check()
+    return classifier.answer(patent, request)
+
+
+def rank_docket(job: Job) -> None:
+    """Without the transformers, which would take several times as long."""
+    workspace = job.services.workspace
+    keys = workspace.unranked(job.services.classifier().about.bundle)
+    for part in chunks(len(keys), _RANKED_AT_ONCE, "Ranking", job.progress):
+        job.give_way()
+        classifier = job.services.classifier(up_to_date=True)
+        patents = filter(None, map(workspace.patent, keys[part]))
+        ranked = [(patent, classifier.answer(patent, Request(deep=False))) for patent in patents]
+        workspace.note_rankings(ranked, classifier.scheme, classifier.about.bundle)
+
+
+def gather_evidence(job: Job, patent: Patent | None, symbol: str) -> Evidence:
+    from examiner_app.classify.pipeline import Engine
+
+    classifier, patent = job.services.classifier(), patent or Patent()
+    if isinstance(classifier, Engine) and not classifier.panel.close_reader_ready:
+        job.deliver(classifier.evidence(patent, symbol, deep=False))
+    job.give_way(["rank"])
+    return classifier.evidence(patent, symbol)
+
+
+def explain(job: Job, patent: Patent, symbol: str) -> None:
+    classifier = job.services.classifier()
+    explanations: list[Explanation] = []
+    for view in classifier.about.explained_views:
+        explanations.append(classifier.explain(patent, symbol, view, lambda *_: job.check()))
+        job.deliver(explanations)
+        job.give_way(["rank"])
+
+
+def search(job: Job, text: str) -> list[str]:
+    return job.services.classifier().search(text)
+
+
+def find(job: Job, words: str, show: str, *order: Any) -> list[int]:
+    workspace = job.services.workspace
+    if show != "outdated":
+        return workspace.find(words, show, *order)
+    reclassifier = job.services.reclassifier()
+    queue = set(workspace.outdated(reclassifier.history) if reclassifier else ())
+    return [key for key in workspace.find(words, "all", *order) if key in queue]
+
+
+def outdated(job: Job, patent: Patent | None, decisions: Sequence[Decision]) -> list[Outdated]:
+    reclassifier = job.services.reclassifier()
+    return reclassifier.outdated(patent, decisions) if reclassifier else []
+
+
+def changes(job: Job) -> tuple[str, list[str]]:
+    """A summary, and a line for each change."""
+    reclassifier = job.services.reclassifier()
+    if not (reclassifier and (found := reclassifier.history.changes)):
+        raise InputError("Changes show here once a newer release is imported over an older one.")
+    lines = [
+        f"{c.release}  {c.kind.value}  {spaced(c.symbol)}  "
+        f"{'  →  '.join(filter(None, [*c.old_titles[-1:], c.title]))}"
+        for c in found
+    ]
+    waiting = len(job.services.workspace.outdated(reclassifier.history))
+    return f"{summarise(found)}. {waiting:,} of your patents are to be reclassified.", lines
+
+
+def about(job: Job) -> tuple[str, str]:
+    from examiner_app.api.doctor import diagnose, licences
+
+    return diagnose(job.services.classifier()), licences()
+
+
+@dataclass
+class Opened:
+    count: int = 0
+    faults: list[str] = field(default_factory=list)
+    duplicates: list[str] = field(default_factory=list)
+    stopped: bool = False
+
+
+def open_files(job: Job, paths: Sequence[Source]) -> Opened:
+    """Deliver the first patent's key at once."""
+    opened, workspace = Opened(), job.services.workspace
+
+    def patents() -> Iterator[Patent]:
+        for patent in read_patents(
+            *paths, on_fault=lambda fault: opened.faults.append(str(fault)), progress=job.progress
+        ):
+            if patent.has_text:
+                opened.count += 1
+                yield patent
+            else:
+                opened.faults.append(
+                    f"{patent.source_file}: {patent.id} has no title or other text."
+                )
+            job.progress("Opening", opened.count, 0)
+
+    def note_duplicate(patent: Patent) -> None:
+        opened.duplicates.append(patent.id)
+
+    try:
+        stream = patents()
+        for key in workspace.add(islice(stream, 1), note_duplicate):
+            job.deliver(key)
+        workspace.add(stream, note_duplicate)
+    except Cancelled:
+        opened.stopped = True
+    return opened
+
+
+def back_up(job: Job) -> None:
+    job.give_way()
+    job.services.workspace.back_up()
+
+
+def delete(job: Job, keys: Sequence[int]) -> None:
+    job.services.workspace.delete(keys)
+    job.services.classifier(up_to_date=True)
+
+
+def export_decisions(job: Job, path: Path, selection: Selection) -> str:
+    return f"Wrote {job.services.workspace.export_csv(path, selection):,} rows to {path.name}."
+
+
+def import_decisions(job: Job, path: Path) -> str:
+    return job.services.workspace.import_csv(path)
+
+
+def build(job: Job, sources: dict[str, Any]) -> list[str]:
+    from examiner_app.artifacts.build import build_bundle, extend_bundle, undo_build
+
+    if "undo" in sources:
+        report = undo_build()
+    elif "added" in sources:
+        report = extend_bundle(None, sources["added"], job.progress)
+    else:
+        report = build_bundle(progress=job.progress, **sources)
+    job.services.open_bundle(None)
+    if waiting := len(find(job, "", "outdated")):
+        report.append(
+            f"{waiting:,} of your patents need a new look: see “To reclassify” on the docket."
+        )
+    return report

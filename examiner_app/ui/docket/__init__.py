@@ -1,0 +1,1 @@
+"""The list of patents, and moving patents and decisions in and out."""

@@ -1,0 +1,144 @@
+"""The commands that move patents and decisions in and out of the workspace."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from examiner_app.domain.errors import Cancelled, InputError
+from examiner_app.domain.plurals import counted
+from examiner_app.readers.files import FAULTS_LISTED, Source, summarise_faults
+from examiner_app.ui.background import jobs
+from examiner_app.ui.docket.export_dialog import CSV_FILES, ExportDialog
+from examiner_app.ui.docket.pane import DocketPane
+from examiner_app.ui.state.app_state import Desk
+from examiner_app.ui.widgets.controls import message
+
+
+class Filing(QObject):
+    said = Signal(str)
+    progressed = Signal(str, int, int)
+    """An empty step ends the progress."""
+    arrived = Signal()
+
+    def __init__(self, desk: Desk, docket: DocketPane, window: QWidget) -> None:
+        super().__init__(window)
+        self._desk, self._docket, self._window = desk, docket, window
+
+    def choose_files(self) -> None:
+        self.open_files(
+            [Path(name) for name in QFileDialog.getOpenFileNames(self._window, "Open patents")[0]]
+        )
+
+    def choose_folder(self) -> None:
+        if name := QFileDialog.getExistingDirectory(self._window, "Open a folder of patents"):
+            self.open_files([Path(name)])
+
+    def open_files(self, sources: Sequence[Source]) -> None:
+        def first(key: int) -> None:
+            self._desk.open(key)
+            self._docket.reload()
+            self.arrived.emit()
+
+        def done(opened: jobs.Opened) -> None:
+            self._finish(_describe(opened))
+            if opened.faults:
+                listed = "\n\n".join(summarise_faults(opened.faults))
+                everything = "\n".join(opened.faults) * (len(opened.faults) > FAULTS_LISTED)
+                message(self._window, "Not everything could be opened", listed, details=everything)
+
+        if sources:
+            self._run(jobs.open_files, list(sources), lane="open", partial=first, done=done)
+
+    def stop(self) -> None:
+        """Only the opening of files: exports, imports and deletions are in another lane."""
+        self._desk.background.stop("open")
+
+    @property
+    def busy(self) -> bool:
+        return self._desk.background.busy("open", "files")
+
+    def export_decisions(self) -> None:
+        dialog = ExportDialog(self._window, self._docket.selected_keys())
+        dialog.chosen.connect(
+            lambda path, selection: self._run(
+                jobs.export_decisions, path, selection, done=self.said.emit
+            )
+        )
+        dialog.open()
+
+    def import_decisions(self) -> None:
+        def done(report: str) -> None:
+            summary, *conflicts = report.split("\n")
+            self._finish(summary)
+            if conflicts:
+                kept = "History (H) keeps both sides of each conflict."
+                message(self._window, "Conflicts", "\n".join([f"{summary} {kept}\n", *conflicts]))
+
+        if name := QFileDialog.getOpenFileName(self._window, "Import decisions", "", CSV_FILES)[0]:
+            self._run(jobs.import_decisions, Path(name), done=done)
+
+    def delete(self) -> None:
+        desk = self._desk
+        if (
+            not (keys := self._docket.selected_keys() or ([desk.key] if desk.key else []))
+            and not desk.patent
+        ):
+            raise InputError("Select patents on the docket first.")
+
+        def confirmed() -> None:
+            if desk.key in keys or not keys:
+                desk.clear()
+            self._run(jobs.delete, keys, done=lambda _: self._finish("Deleted."))
+
+        what = f"these {len(keys):,} patents" if len(keys) > 1 else "this patent"
+        question = (
+            f"Delete {what}? The text and every decision on it are erased, "
+            "and cannot be brought back."
+        )
+        box = message(self._window, "Delete", question, QMessageBox.Icon.Question)
+        box.setStandardButtons(QMessageBox.StandardButton.Cancel)
+        box.addButton("&Delete", QMessageBox.ButtonRole.DestructiveRole).clicked.connect(confirmed)
+
+    def _run(
+        self,
+        function: Callable[..., object],
+        *arguments: object,
+        lane: str = "files",
+        **receivers: Any,
+    ) -> None:
+        def failed(why: str) -> None:
+            if why == str(Cancelled()):
+                self.progressed.emit("", 0, 0)
+                return
+            self._finish("")
+            message(self._window, "Examiner", why)
+
+        self._desk.background.run(
+            lane,
+            function,
+            *arguments,
+            progress=self.progressed.emit,
+            failed=failed,
+            supersedes=False,
+            **receivers,
+        )
+
+    def _finish(self, report: str) -> None:
+        self.progressed.emit("", 0, 0)
+        self.said.emit(report)
+        self._desk.refresh()
+        self._docket.take_in()
+
+
+def _describe(opened: jobs.Opened) -> str:
+    count, skipped = counted(opened.count, "patent"), opened.duplicates
+    said = f"Stopped after {count}, all on the docket." if opened.stopped else f"Opened {count}."
+    names = ", ".join(skipped[:3]) + "…" * (len(skipped) > 3)
+    return (
+        f"{said} On it already, so not added again: {len(skipped):,} ({names})."
+        if skipped
+        else said
+    )

@@ -1,0 +1,1 @@
+"""The ranked labels, and deciding on them."""

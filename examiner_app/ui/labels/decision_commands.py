@@ -1,0 +1,146 @@
+"""The commands that decide on the selected label, or on the whole patent."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
+
+from examiner_app.domain.decision import Decision, Review, Verdict
+from examiner_app.domain.errors import InputError
+from examiner_app.domain.queries import QUERIES
+from examiner_app.domain.ranking import NO_LIKELY_GROUP, Role
+from examiner_app.domain.symbol import parse_symbols, spaced
+from examiner_app.ui.state.app_state import Desk
+from examiner_app.ui.tree.symbol_search import SymbolSearch
+from examiner_app.ui.widgets.controls import Form, label
+
+
+class Deciding:
+    def __init__(self, desk: Desk, window: QWidget) -> None:
+        self._desk, self._window = desk, window
+
+    def accept(self, role: Role | None = None, replaces: str = "") -> None:
+        offer = self._selected()
+        if replaces not in ("", offer.symbol):
+            old = self._desk.review.decisions[replaces]
+            self._desk.decide(lambda review: review.substitute(old, offer))
+        else:
+            self._desk.decide(lambda review: review.accept(offer, role))
+
+    def set_aside(self, verdict: Verdict) -> None:
+        offer = self._selected()
+        self._desk.decide(lambda review: review.set_aside(offer, verdict))
+
+    def accept_proposal(self) -> None:
+        desk = self._desk
+        if not desk.current:
+            raise InputError("There is no proposal yet.")
+        if (ranking := desk.ranking).no_proposal == NO_LIKELY_GROUP:
+            desk.select(
+                ranking.sure_place.symbol if ranking.sure_place else ranking.likeliest_subclass
+            )
+            raise InputError(f"{NO_LIKELY_GROUP} W ranks within {spaced(desk.selected_place())}.")
+        if not ranking.allocation:
+            raise InputError(ranking.no_proposal or "There is no proposal.")
+        proposal = [(desk.offer(symbol), role) for symbol, role in desk.ranking.allocation.items()]
+        desk.decide(lambda review: review.accept_proposal(proposal))
+
+    def add(self) -> None:
+        self._ask_for_symbol("Add a symbol", "Add", Review.accept)
+
+    def replace(self) -> None:
+        old = self._selected()
+        self._ask_for_symbol(
+            f"Replace {spaced(old.symbol)}",
+            "Replace",
+            lambda review, new: review.substitute(old, new),
+        )
+
+    def give_reason(self) -> None:
+        offer, review = self._selected(), self._desk.review
+        reason = review.decisions.get(offer.symbol, offer).reason
+        self._ask_for_text(
+            f"Reason for {spaced(offer.symbol)}",
+            "It is exported with the decision.",
+            reason,
+            lambda review, text: review.give_reason(offer, text),
+        )
+
+    def annotate(self) -> None:
+        self._ask_for_text(
+            "Note on this patent",
+            "It is exported with the decisions.",
+            self._desk.review.note,
+            Review.annotate,
+        )
+
+    def combine(self) -> None:
+        def change(review: Review, text: str) -> Review:
+            groups, scheme = (
+                [parse_symbols(line) for line in text.splitlines() if line.strip()],
+                self._desk.scheme,
+            )
+            for symbol in (symbol for group in groups for symbol in group):
+                self._desk.offer(symbol)
+                if scheme.official:
+                    scheme.find(symbol)
+            return review.combine(groups)
+
+        lines = "\n".join(", ".join(map(spaced, group)) for group in self._desk.review.combinations)
+        hint = (
+            "One set a line: an accepted base symbol, then the others in order, "
+            "separated by commas."
+        )
+        self._ask_for_text("Combination sets", hint, lines, change)
+
+    def copy(self, form: str) -> str:
+        """The examiner's symbols, or until there are any the proposed ones."""
+        desk = self._desk
+        if not (symbols := list(desk.review.allocation or desk.ranking.allocation)):
+            raise InputError("There are no symbols to copy yet.")
+        QApplication.clipboard().setText(QUERIES[form](symbols, desk.scheme))
+        return f"Copied {'your' if desk.review.allocation else 'the proposed'} symbols as {form}."
+
+    def _selected(self) -> Decision:
+        return self._desk.offer(self._desk.selected_place())
+
+    def _ask_for_symbol(
+        self, title: str, verb: str, change: Callable[[Review, Decision], Review]
+    ) -> None:
+        search, picked = SymbolSearch(self._desk), list[str]()
+
+        def submit() -> bool:
+            if not picked:
+                search.pick()
+                return False
+            offer = self._desk.offer(picked.pop())
+            self._desk.decide(lambda review: change(review, offer))
+            self._desk.select(offer.symbol)
+            return True
+
+        form = Form(self._window, title, verb, submit)
+        search.picked.connect(picked.append)
+        search.picked.connect(lambda _: form.submit())
+        form.finished.connect(lambda _: self._desk.background.cancel("search"))
+        form.body.addWidget(search)
+        form.body.addWidget(search.matches)
+        form.resize(720, 380)
+        form.open()
+        search.setFocus()
+
+    def _ask_for_text(
+        self, title: str, hint: str, text: str, change: Callable[[Review, str], Review]
+    ) -> None:
+        editor = QPlainTextEdit(text)
+        editor.setAccessibleName(title)
+        editor.setTabChangesFocus(True)
+        editor.moveCursor(editor.textCursor().MoveOperation.End)
+        form = Form(
+            self._window,
+            title,
+            "Save",
+            lambda: self._desk.decide(lambda review: change(review, editor.toPlainText().strip())),
+        )
+        form.body.addWidget(label(f"{hint} Ctrl+Enter saves.", "muted", wrap=True))
+        form.body.addWidget(editor)
+        form.open()
+        editor.setFocus()

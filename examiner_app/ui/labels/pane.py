@@ -1,0 +1,150 @@
+"""The ranked labels."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QCursor
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QListWidget, QListWidgetItem
+
+from examiner_app.domain.ranking import spoken_score, views_of
+from examiner_app.domain.scheme import Level
+from examiner_app.domain.symbol import spaced
+from examiner_app.ui.labels.painter import RowPainter, ViewNames
+from examiner_app.ui.labels.rows import Row, keeping_places, rows_of
+from examiner_app.ui.state.app_state import Desk
+from examiner_app.ui.widgets.controls import ElidedLabel, Pane, label, tooltip
+
+LEVELS = {Level.GROUP: "Groups", Level.MAIN_GROUP: "Main groups", Level.SUBCLASS: "Subclasses"}
+
+
+class LabelPane(Pane):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__("Suggested labels")
+        self._desk, self._chosen = desk, False
+        self._order: list[str] = []
+        self.list = QListWidget()
+        self.list.setAccessibleName("Suggested labels")
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self._painter, self._view_names = RowPainter(self.list), ViewNames(self.list)
+        self.list.setItemDelegate(self._painter)
+        self.level = QComboBox()
+        self.level.setAccessibleName("Level")
+        self.level.addItems(list(LEVELS.values()))
+        self.scope, self.summary = ElidedLabel(style="muted"), label(style="notice", wrap=True)
+        self.allocation = label(wrap=True)
+        self.buttons = QHBoxLayout()
+        self.header.addWidget(self.scope, 1)
+        self.header.addWidget(self.level)
+        # Text that comes and goes stands below the list, so that it moves no row.
+        for widget in (self._view_names, self.list, self.summary, self.allocation):
+            self.column.addWidget(widget)
+        self.column.addLayout(self.buttons)
+        self.level.currentIndexChanged.connect(lambda at: desk.ask(level=list(LEVELS)[at]))
+        self.list.currentRowChanged.connect(self._choose)
+        desk.ranked.connect(self._show_ranking)
+        desk.reviewed.connect(self._fill)
+        desk.successors_found.connect(self._fill)
+        desk.selected.connect(self._follow_selection)
+        self._fill()
+
+    @property
+    def rows(self) -> list[Row]:
+        return self._painter.rows
+
+    @property
+    def replaced(self) -> str:
+        """The outdated symbol whose successor is selected."""
+        at = self.list.currentRow()
+        return self.rows[at].replaces if at >= 0 else ""
+
+    def advance(self) -> None:
+        """After a verdict, the next label is up."""
+        if 0 <= self.list.currentRow() < len(self.rows) - 1:
+            self.list.setCurrentRow(self.list.currentRow() + 1)
+
+    def _choose(self, at: int) -> None:
+        if at >= 0:
+            self._chosen = True
+            self._desk.select(self.rows[at].symbol)
+
+    def _show_ranking(self, refined: bool) -> None:
+        desk, viewport, pinned = self._desk, self.list.viewport(), set()
+        if refined and (self._chosen or self.list.hasFocus()):
+            pinned.add(self.list.currentRow())
+        if refined and viewport.underMouse():
+            pinned.add(self.list.indexAt(viewport.mapFromGlobal(QCursor.pos())).row())
+        if max(pinned, default=0) >= len(self._order):
+            pinned = set(
+                range(len(self._order))
+            )  # a row further down is held by holding all above it
+        ranked = [label.symbol for label in desk.ranking.labels]
+        self._order = keeping_places(self._order, ranked, pinned)[: max(len(ranked), len(pinned))]
+        self._chosen = (
+            self._chosen and desk.symbol is not None and (refined or desk.symbol in self._order)
+        )
+        self._fill()
+        if not (self._chosen or (refined and desk.symbol and self.list.currentRow() < 0)):
+            desk.select(self._order[0] if self._order else None)
+
+    def _fill(self) -> None:
+        desk, at, scrolled = (
+            self._desk,
+            self.list.currentRow(),
+            self.list.verticalScrollBar().value(),
+        )
+        with QSignalBlocker(self.list), QSignalBlocker(self.level):
+            self.list.clear()
+            self._painter.rows = rows_of(desk, self._order)
+            for row in self.rows:
+                item = QListWidgetItem(row.spoken(), self.list)
+                item.setToolTip(
+                    tooltip(
+                        *row.titles,
+                        *(spoken_score(view, score) for view, score in row.views.items()),
+                    )
+                )
+            self.list.doItemsLayout()
+            self.list.verticalScrollBar().setValue(scrolled)
+            if 0 <= at < len(self.rows) and self.rows[at].symbol == desk.symbol:
+                self.list.setCurrentRow(at)
+            self.level.setCurrentIndex(list(LEVELS).index(desk.request.level))
+        self._follow_selection()
+        if desk.loaded:
+            self._painter.views = self._view_names.views = views_of(desk.scheme)
+            self.level.setVisible(not desk.scheme.own)
+        self._view_names.present = {view for row in self.rows for view in row.views}
+        self._view_names.update()
+        self._describe()
+
+    def _follow_selection(self) -> None:
+        symbols, at = [row.symbol for row in self.rows], self.list.currentRow()
+        if at < 0 or symbols[at] != self._desk.symbol:
+            with QSignalBlocker(self.list):
+                self.list.setCurrentRow(
+                    symbols.index(self._desk.symbol) if self._desk.symbol in symbols else -1
+                )
+
+    def _describe(self) -> None:
+        desk, request, review = self._desk, self._desk.request, self._desk.review
+        within = [f"within {spaced(request.within)}"] if request.within else []
+        self.scope.setText(
+            ", ".join([*within, *(f"without {spaced(symbol)}" for symbol in request.without)])
+        )
+        remarks = desk.ranking.remarks
+        if not (desk.patent or desk.key):
+            remarks = ["Paste a patent on the left, or try one of the samples."]
+        self.summary.setText("\n".join(remarks))
+        self.summary.setVisible(bool(remarks))
+        state = "Finished" if review.finished else "Yours" if review.allocation else "Proposed"
+        allocation = review.allocation or desk.ranking.allocation
+        own = desk.workspace.own_scheme
+        listed = (
+            spaced(s) + f" ({role.value[0].upper()})" * (not own) for s, role in allocation.items()
+        )
+        lines = [f"{state}:  {',  '.join(listed)}"] if allocation else []
+        lines += [
+            f"Set {number}:  {' + '.join(map(spaced, group))}"
+            for number, group in enumerate(review.combinations, 1)
+        ]
+        lines += [f"Note:  {' '.join(review.note.split())[:160]}"] if review.note else []
+        self.allocation.setText("\n".join(lines))
+        self.allocation.setVisible(bool(lines))

@@ -1,0 +1,25 @@
+"""The one-key verdicts of a review queue."""
+
+from examiner_app.domain.decision import Verdict, settle
+from examiner_app.domain.errors import InputError
+from examiner_app.ui.state.app_state import Desk
+
+
+def standing_labels(desk: Desk) -> list[str]:
+    """What is proposed, as mended by the examiner's verdicts so far."""
+    scheme, review = desk.scheme, desk.review
+
+    def refused(symbol: str) -> bool:
+        lineage = (*scheme.ancestors(scheme.nodes[symbol]), scheme.nodes[symbol])
+        return any(review.verdict_on(scheme.symbols[node]) is Verdict.REJECTED for node in lineage)
+
+    proposed = [symbol for symbol in desk.ranking.allocation if not refused(symbol)]
+    return [*proposed, *(symbol for symbol in review.allocation if symbol in scheme.nodes)]
+
+
+def give_labels(desk: Desk, labels: list[str]) -> None:
+    """These and their ancestors hold, and no other class."""
+    if not desk.current:
+        raise InputError("Wait for the ranking.")
+    offers = [desk.offer(symbol) for symbol in desk.scheme.symbols]
+    desk.decide(lambda review: settle(review, offers, labels, desk.scheme))

@@ -1,0 +1,134 @@
+"""The rows of the label list: suggestions, the examiner's other symbols, and printed ones."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from examiner_app.domain.decision import Verdict
+from examiner_app.domain.docket import doubts
+from examiner_app.domain.ranking import RULE, percent, spoken_score
+from examiner_app.domain.scheme import SUBCLASS
+from examiner_app.domain.symbol import spaced
+from examiner_app.ui.state.app_state import Desk
+
+YOURS, PRINTED = "Also proposed or decided", "Printed on the document"
+EARLIER = "Your earlier decision, on "
+SUCCESSORS = "Accept one in place of "
+
+
+@dataclass(frozen=True)
+class Chip:
+    text: str
+    colour: str
+    """A field of `Colours`."""
+
+
+@dataclass(frozen=True)
+class Row:
+    symbol: str
+    titles: Sequence[str]
+    """From the subclass down."""
+    section: str = ""
+    rank: int | None = None
+    confidence: float | None = None
+    views: Mapping[str, float] = field(default_factory=dict)
+    chips: Sequence[Chip] = ()
+    rejected: bool = False
+    replaces: str = ""
+    """The outdated symbol that accepting this one takes the place of."""
+
+    def spoken(self) -> str:
+        confidence = [] if self.confidence is None else [percent(self.confidence)]
+        scores = (spoken_score(view, score) for view, score in self.views.items())
+        return ", ".join(
+            [
+                spaced(self.symbol),
+                self.titles[-1],
+                *confidence,
+                *(chip.text for chip in self.chips),
+                *scores,
+            ]
+        )
+
+
+def rows_of(desk: Desk, order: Sequence[str]) -> list[Row]:
+    """`order` is the suggestions as they are to be listed."""
+    # Printed symbols wait for the ranking, or the keyboard's selection would start on them.
+    if not desk.loaded or (desk.patent and not (desk.current or order)):
+        return []
+    printed = desk.patent.cpc if desk.patent and not desk.scheme.own else ()
+    doubted = doubts(printed, desk.ranking, desk.scheme)
+    decided = [
+        symbol
+        for symbol in desk.review.decisions
+        if desk.review.verdict_on(symbol) is not Verdict.UNREVIEWED
+    ]
+    proposed = desk.ranking.allocation if all(map(desk.scheme.can_give, order)) else ()
+    others = [
+        symbol
+        for symbol in dict.fromkeys([*proposed, *decided])
+        if symbol not in order and symbol not in printed
+    ]
+    earlier = {EARLIER + copy.id: copy.symbols for copy in desk.ranking.earlier[:3]}
+    sections = {"": order, **earlier, YOURS: others, PRINTED: printed}
+    successors = [
+        replace(
+            _row(desk, new.symbol, SUCCESSORS + spaced(old.symbol), None),
+            confidence=new.confidence,
+            replaces=old.symbol,
+        )
+        for old in desk.outdated
+        for new in old.successors
+    ]
+    rows = [
+        _row(desk, symbol, section, doubted.get(symbol) if section == PRINTED else None)
+        for section, symbols in sections.items()
+        for symbol in symbols
+    ]
+    return [*rows, *successors]
+
+
+def keeping_places(old: Sequence[str], new: Sequence[str], pinned: Collection[int]) -> list[str]:
+    """The new order, except that the old one's symbols at the pinned positions stay there."""
+    kept = {at: old[at] for at in sorted(pinned) if 0 <= at < len(old)}
+    order = [symbol for symbol in new if symbol not in kept.values()]
+    for at, symbol in kept.items():
+        order.insert(at, symbol)
+    return order
+
+
+def _row(desk: Desk, symbol: str, section: str, doubt: str | None) -> Row:
+    scheme, ranking, decision = desk.scheme, desk.ranking, desk.review.decisions.get(symbol)
+    rank, label = ranking.find(symbol) if not section else (None, None)
+    node, verdict, chips = scheme.nodes.get(symbol), desk.review.verdict_on(symbol), []
+    if decision and decision.role:
+        chips.append(Chip("✓" if scheme.own else f"✓ {decision.role.value}", "good"))
+    elif verdict is not Verdict.UNREVIEWED:
+        chips.append(Chip(verdict.value, "muted" if verdict is Verdict.REJECTED else "warning"))
+    elif role := ranking.allocation.get(symbol):
+        chips.append(Chip("proposed" if scheme.own else f"proposed {role.value}", "accent"))
+    if label and label.views.get(RULE):
+        chips.append(Chip("rule matches", "muted"))
+    if label and label.yields_to:
+        chips.append(Chip(f"yields to {spaced(label.yields_to[0])}", "warning"))
+    chips += [
+        Chip(f"{old.kind.value} since {old.release}", "warning")
+        for old in desk.outdated
+        if old.symbol == symbol
+    ]
+    if doubt:
+        chips.append(Chip(f"review: {doubt}", "warning"))
+    unknown = [(decision and decision.title) or "No title in the scheme in use"]
+    titles = unknown if node is None else scheme.title_path(node, SUBCLASS)
+    if not scheme.official:  # ancestors' typical words would only repeat the group's
+        titles = [*titles[:-1][:1], titles[-1]]
+    confidence = label.confidence if label else ranking.groups.get(symbol)
+    return Row(
+        symbol,
+        titles,
+        section,
+        rank,
+        confidence,
+        label.views if label else {},
+        chips,
+        verdict is Verdict.REJECTED,
+    )

@@ -1,0 +1,96 @@
+"""The scheme's models: how each scores, and the way back to an earlier one."""
+
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import QComboBox, QLabel, QSplitter
+
+from examiner_app.evaluation.tables import cells, figure
+from examiner_app.own_schemes.options import AFTER, BEFORE, RULES, WEAK
+from examiner_app.ui.background.runner import Background
+from examiner_app.ui.own_schemes import jobs
+from examiner_app.ui.own_schemes.tables import fill, table
+from examiner_app.ui.widgets.controls import Pane, button, label, named
+from examiner_app.ui.widgets.theme import DARK, colours
+
+_HEADLINES = {
+    WEAK: "hF1, weak labels",
+    RULES: "hF1, reviewed: rules",
+    BEFORE: "hF1, reviewed: before",
+    AFTER: "hF1, reviewed: after",
+}
+
+
+class ModelsPage(QSplitter):
+    chosen = Signal(int)
+
+    def __init__(self, background: Background) -> None:
+        super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=6)
+        self._background, self._reports = background, dict[int, dict[str, Any]]()
+        self.history, self.scores = table("Models"), table("Scores")
+        self.against, self.curves = named(QComboBox(), "Which labels"), named(QLabel(), "Curves")
+        self.against.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.curves.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.curves.setMinimumHeight(120)
+        self.verdict = label(style="muted", wrap=True)
+        self.use = button("Use this model", lambda: self.chosen.emit(self._number))
+        models, scores = Pane("Models, by macro hierarchical F1"), Pane("Scores of")
+        models.header.addStretch()
+        models.header.addWidget(self.use)
+        models.column.addWidget(self.history)
+        models.column.addWidget(self.verdict)
+        scores.header.addWidget(self.against)
+        scores.header.addStretch()
+        scores.column.addWidget(self.scores)
+        scores.column.addWidget(self.curves)
+        self.addWidget(models)
+        self.addWidget(scores)
+        self.setSizes([2000, 8000])
+        self.history.currentCellChanged.connect(lambda *_: self._show_model())
+        self.against.activated.connect(lambda _: self._show_scores())
+
+    @property
+    def _number(self) -> int:
+        return list(self._reports)[self.history.currentRow()]
+
+    def show_models(self, reports: dict[int, dict[str, Any]], current: int) -> None:
+        self._reports = dict(reversed(reports.items()))
+        rows = [
+            [
+                f"{number}{' (in use)' * (number == current)}",
+                report["time"],
+                report["method"],
+                str(report["reviews"]),
+                *(
+                    figure(report["scores"].get(name, {}).get("overall", {}).get("macro hF1"))
+                    for name in _HEADLINES
+                ),
+            ]
+            for number, report in self._reports.items()
+        ]
+        self.use.setEnabled(len(rows) > 1)
+        with QSignalBlocker(self.history):
+            fill(
+                self.history,
+                [["Model", "Trained", "Method", "Reviews", *_HEADLINES.values()], *rows],
+            )
+            if current in self._reports:
+                self.history.setCurrentCell(list(self._reports).index(current), 0)
+                self._show_model()
+
+    def _show_model(self) -> None:
+        self.verdict.setText(self._reports[self._number].get("verdict", ""))
+        self.against.clear()
+        self.against.addItems(list(self._reports[self._number]["scores"])[::-1])
+        self._show_scores()
+
+    def _show_scores(self) -> None:
+        def show(picture: bytes) -> None:
+            (image := QPixmap()).loadFromData(picture)
+            image.setDevicePixelRatio(2)
+            self.curves.setPixmap(image)
+
+        report, against = self._reports[self._number], self.against.currentText()
+        fill(self.scores, cells("", report["scores"][against]))
+        self._background.run("curves", jobs.draw, report, against, colours() is DARK, done=show)

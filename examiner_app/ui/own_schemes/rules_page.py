@@ -1,0 +1,279 @@
+"""Edit the classes, and see what a rule matches while it is typed."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from html import escape
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, QTimer, QUrl, Signal
+from PySide6.QtGui import QColor, QTextCursor
+from PySide6.QtWidgets import (
+    QFormLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QSizePolicy,
+    QSpinBox,
+    QSplitter,
+    QTextBrowser,
+    QTextEdit,
+)
+
+from examiner_app.domain.errors import InputError
+from examiner_app.own_schemes.definition import Line, Outline
+from examiner_app.own_schemes.preview import Example
+from examiner_app.own_schemes.rules import RuleError, parse_rule
+from examiner_app.ui.background.runner import Background
+from examiner_app.ui.own_schemes import jobs
+from examiner_app.ui.own_schemes.tables import fill, table
+from examiner_app.ui.widgets.controls import Pane, button, label, named
+from examiner_app.ui.widgets.theme import colours, tint
+from examiner_app.workspace.classes import new_id
+
+_HINT = (
+    'recycl+ 4d plastic+: at most four words apart, in any order. Also or, and, not, "a phrase", '
+    "(groups), and 4w, NEAR4, ADJ4, WITH, SAME, prox/distance<4, $, ? and #."
+)
+
+
+class RulesPage(QSplitter):
+    keywords_wanted = Signal(str)
+    saved = Signal()
+
+    def __init__(self, background: Background, path: Path) -> None:
+        super().__init__(childrenCollapsible=False, handleWidth=6)
+        self._background, self._path, self._counts = background, path, dict[str, Any]()
+        self.lines: list[Line] = []
+        self._name = ""
+        self.fault = ""
+        """Why the lines as they stand are not saved."""
+        self.classes, self.warnings = table("Classes"), label(style="notice", wrap=True)
+        self.fields = {
+            name: named(QLineEdit(), name.capitalize()) for name in ("symbol", "parent", "title")
+        }
+        self.rule, self.k = (
+            named(QPlainTextEdit(), "Rule"),
+            named(QSpinBox(minimum=1), "Matches needed"),
+        )
+        self.verdict, self.examples = (
+            label(style="notice", wrap=True),
+            named(QTextBrowser(), "Examples"),
+        )
+        self._pause = QTimer(self, singleShot=True, interval=150)
+        self._lay_out()
+        self._pause.timeout.connect(self.save)
+        self.classes.currentCellChanged.connect(lambda *_: self._show_line())
+        for field in self.fields.values():
+            field.textEdited.connect(lambda _: self._edited())
+        self.rule.textChanged.connect(self._edited)
+        self.k.valueChanged.connect(lambda _: self._edited())
+        self.examples.anchorClicked.connect(self._take_keyword)
+
+    def show_lines(self, lines: Sequence[Line], at: int = 0) -> None:
+        self.lines = list(lines)
+        with QSignalBlocker(self.classes):
+            self._list()
+            self.classes.setCurrentCell(at, 0)
+        self._show_line()
+
+    def flush(self) -> None:
+        if self._pause.isActive():
+            self.save()
+
+    def save(self) -> None:
+        """As soon as the scheme is sound."""
+        self._pause.stop()
+        try:
+            Outline.of("", self.lines)
+        except InputError as error:
+            self.fault = str(error)
+            self._warn([f"Not saved. {error}"])
+        else:
+            self.fault = ""
+            self._warn([])
+            self._background.run(
+                "files",
+                jobs.edit,
+                self._path,
+                self.lines.copy(),
+                done=lambda _: self.saved.emit(),
+                supersedes=False,
+            )
+        self.preview()
+
+    def recount(self) -> None:
+        def show(result: tuple[dict[str, Any], list[str]]) -> None:
+            self._counts = result[0]
+            self._list()
+            self._warn([f"Not saved. {self.fault}"] if self.fault else result[1])
+
+        self._background.run(
+            f"count {self._path}",
+            jobs.count,
+            self._path,
+            done=show,
+            failed=lambda why: self._warn([why]),
+        )
+
+    def preview(self) -> None:
+        rule = self.rule.toPlainText()
+        self._background.cancel("preview")
+        self.rule.setExtraSelections([])
+        self.examples.clear()
+        if not rule.strip():
+            self.verdict.setText("Without a rule, a class gets the patents of those beneath it.")
+            return
+        try:
+            parse_rule(rule)
+        except RuleError as error:
+            self.verdict.setText(str(error))
+            self._point_at(min(error.position, len(rule) - 1))
+            return
+        self._background.run(
+            "preview",
+            jobs.preview,
+            self._path,
+            rule,
+            self.k.value(),
+            done=self._show_examples,
+            failed=self.verdict.setText,
+        )
+
+    def show_keywords(self, keywords: Sequence[tuple[str, int, int]]) -> None:
+        self.verdict.setText("Click a keyword to add it to the rule.")
+        self.examples.setHtml(
+            "".join(
+                f'<p><a href="add:{rule.encode().hex()}">{escape(rule)}</a> adds {found} patents '
+                f"that the model puts in this class, and {others} that it does not.</p>"
+                for rule, found, others in keywords
+            )
+        )
+
+    def add_class(self) -> None:
+        at, taken = self.classes.currentRow(), {line.symbol for line in self.lines}
+        parent = self.lines[at].symbol
+        symbol = next(name for n in count(1) if (name := f"{parent}.{n}") not in taken)
+        self.show_lines(
+            [*self.lines[: at + 1], Line(symbol, parent, id=new_id()), *self.lines[at + 1 :]],
+            at + 1,
+        )
+        self.fields["title"].setFocus()
+        self.save()
+
+    def remove_class(self) -> None:
+        """Its children move up to its parent."""
+        if len(self.lines) > 1:
+            gone = self.lines.pop(at := self.classes.currentRow())
+            self.show_lines(_reparented(self.lines, gone.symbol, gone.parent), max(at - 1, 0))
+            self.save()
+
+    def _show_examples(self, result: tuple[int, list[Example]]) -> None:
+        shade = tint(colours().support, 0.35).name(QColor.NameFormat.HexArgb)
+
+        def marked(at: int, piece: str) -> str:
+            return (
+                f'<span style="background: {shade}">{escape(piece)}</span>'
+                if at % 2
+                else escape(piece)
+            )
+
+        self.verdict.setText(f"Matching patents: {result[0]:,}")
+        self.examples.setHtml(
+            "".join(
+                f"<p><b>{escape(example.id)}</b> {escape(example.title)}<br>"
+                f"…{''.join(marked(*piece) for piece in enumerate(example.pieces))}…</p>"
+                for example in result[1]
+            )
+        )
+
+    def _take_keyword(self, link: QUrl) -> None:
+        parts = self.rule.toPlainText().strip(), bytes.fromhex(link.path()).decode()
+        self.rule.setPlainText(" or ".join(filter(None, parts)))
+
+    def _point_at(self, position: int) -> None:
+        mark, cursor = QTextEdit.ExtraSelection(), self.rule.textCursor()
+        cursor.setPosition(position)
+        cursor.movePosition(QTextCursor.MoveOperation.Right, QTextCursor.MoveMode.KeepAnchor)
+        mark.cursor = cursor
+        mark.format.setBackground(tint(colours().against, 0.7))
+        self.rule.setExtraSelections([mark])
+
+    def _edited(self) -> None:
+        at, texts = self.classes.currentRow(), (field.text() for field in self.fields.values())
+        symbol, parent, title = texts
+        rule, k = self.rule.toPlainText(), self.k.value()
+        self.lines[at] = Line(symbol, parent, title, rule, k, self.lines[at].id)
+        new, others = (
+            self.lines[at].symbol,
+            {line.symbol for n, line in enumerate(self.lines) if n != at},
+        )
+        # Children follow a renamed class, but not while its name is empty or another's.
+        if new.strip() and new not in others:
+            self.lines, self._name = _reparented(self.lines, self._name, new), new
+        self._list()
+        self._pause.start()
+
+    def _show_line(self) -> None:
+        line = self.lines[self.classes.currentRow()]
+        self._name = line.symbol
+        for name, field in self.fields.items():
+            field.setText(getattr(line, name))
+        with QSignalBlocker(self.rule), QSignalBlocker(self.k):
+            self.rule.setPlainText(line.rule)
+            self.k.setValue(line.k)
+        self.preview()
+
+    def _list(self) -> None:
+        depths, rows = dict[str, int](), []
+        for line in self.lines:
+            depths[line.symbol] = depths.get(line.parent, -1) + 1
+            counts = [f"{n:,}" for n in self._counts.get(line.symbol, {}).values()] or [""] * 3
+            rows.append(
+                [
+                    "   " * depths[line.symbol] + line.symbol,
+                    line.title,
+                    *counts,
+                    " ".join(line.rule.split()),
+                ]
+            )
+        fill(self.classes, [["Symbol", "Title", "Train", "Validation", "Test", "Rule"], *rows])
+
+    def _warn(self, sentences: Sequence[str]) -> None:
+        self.warnings.setText("\n".join(sentences))
+        self.warnings.setVisible(bool(sentences))
+
+    def _lay_out(self) -> None:
+        listing, editing, form = Pane("Classes and their weak labels"), Pane("Class"), QFormLayout()
+        listing.header.addStretch()
+        listing.header.addWidget(button("Add beneath", self.add_class))
+        listing.header.addWidget(button("Remove", self.remove_class))
+        listing.column.addWidget(self.classes)
+        listing.column.addWidget(self.warnings)
+        for name, field in self.fields.items():
+            form.addRow(name.capitalize(), field)
+        form.addRow("&Rule", self.rule)
+        form.addRow("Matches needed", self.k)
+        self.rule.setObjectName("field")
+        self.rule.setTabChangesFocus(True)
+        self.rule.setFixedHeight(5 * self.fontMetrics().height())
+        self.rule.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.examples.setOpenLinks(False)
+        editing.header.addStretch()
+        editing.header.addWidget(
+            button(
+                "Suggest keywords", lambda: self.keywords_wanted.emit(self.fields["symbol"].text())
+            )
+        )
+        editing.column.addLayout(form)
+        editing.column.addWidget(label(_HINT, "muted", wrap=True))
+        editing.column.addWidget(self.verdict)
+        editing.column.addWidget(self.examples, 1)
+        self.addWidget(listing)
+        self.addWidget(editing)
+        self.setSizes([5500, 4500])
+        self._warn([])
+
+
+def _reparented(lines: Sequence[Line], old: str, new: str) -> list[Line]:
+    return [replace(line, parent=new) if old and line.parent == old else line for line in lines]

@@ -1,0 +1,1 @@
+"""Importing the scheme and a corpus, and restoring a workspace."""

@@ -1,0 +1,181 @@
+"""Every command, with its place in the menus and its keys."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from examiner_app.domain.decision import Verdict
+from examiner_app.domain.queries import QUERIES
+from examiner_app.domain.ranking import Role
+from examiner_app.storage.locations import shipped
+from examiner_app.ui.labels.pane import LEVELS
+from examiner_app.ui.widgets.theme import THEMES
+
+if TYPE_CHECKING:
+    from examiner_app.ui.shell.window import Window
+
+Command = tuple[str, str, Callable[[], object]]
+"""Its text, its keys separated by spaces, and what it does. It may return a sentence to show."""
+Entry = Command | tuple[str, Sequence[Command]] | QMenu | None
+
+
+def add_menus(window: Window) -> dict[str, QAction]:
+    """Return the actions by their plain text. Letter keys work wherever no text is being typed."""
+    actions = {}
+
+    def fill(menu: QMenu, entries: Sequence[Entry]) -> None:
+        for entry in entries:
+            if entry is None:
+                menu.addSeparator()
+            elif isinstance(entry, QMenu):
+                menu.addMenu(entry)
+            elif len(entry) == 2:
+                submenu = menu.addMenu(entry[0])
+                submenu.setObjectName(entry[0])
+                fill(submenu, entry[1])
+            else:
+                text, keys, command = entry
+                action = menu.addAction(text)
+                action.setShortcuts([QKeySequence(key) for key in keys.split()])
+                action.setAutoRepeat(False)  # a held key must not decide a whole docket
+                action.triggered.connect(lambda _=False, command=command: window.perform(command))
+                actions[text.replace("&", "").rstrip("…")] = action
+
+    menus = {"&File": _file, "&Decide": _decide, "&Scheme": _scheme, "&View": _view, "&Help": _help}
+    for title, entries in menus.items():
+        fill(window.menuBar().addMenu(title), entries(window))
+    return actions
+
+
+def _file(window: Window) -> list[Entry]:
+    filing, samples = window.filing, sorted((shipped("resources") / "samples").glob("*.txt"))
+    return [
+        ("&New draft", "Ctrl+N", window.new_draft),
+        ("&Paste as a new draft", "Ctrl+V Ctrl+Shift+V", window.paste),
+        ("&Open…", "Ctrl+O", filing.choose_files),
+        ("Open a &folder…", "Ctrl+Shift+O", filing.choose_folder),
+        (
+            "Samples",
+            [
+                (path.stem.replace("-", " ").capitalize(), "", partial(window.show_sample, path))
+                for path in samples
+            ],
+        ),
+        ("&Keep on the docket", "Ctrl+S", partial(window.desk.save, always=True)),
+        ("Correct the &sections…", "Ctrl+Shift+S", window.correct_sections),
+        ("Restore the earlier &text", "Ctrl+Shift+R", window.desk.restore_text),
+        ("&Delete…", "Ctrl+Del", filing.delete),
+        None,
+        ("&Export decisions…", "Ctrl+E", filing.export_decisions),
+        ("&Import decisions…", "Ctrl+I", filing.import_decisions),
+        ("&Reviewer's name…", "", window.ask_for_reviewer),
+        None,
+        ("&Quit", "Ctrl+Q", window.close),
+    ]
+
+
+def _decide(window: Window) -> list[Entry]:
+    deciding, desk = window.deciding, window.desk
+
+    def and_advance(command: Callable[[], None]) -> Callable[[], None]:
+        def run() -> None:
+            command()
+            if window.labels.list.hasFocus():
+                window.labels.advance()
+
+        return run
+
+    copies = zip(QUERIES, ("Ctrl+Shift+C", "Ctrl+Shift+E", "Ctrl+Shift+P"), strict=True)
+    roles: list[Entry] = [
+        ("Make &first", "F", partial(deciding.accept, Role.FIRST)),
+        ("Make &inventive", "I", partial(deciding.accept, Role.INVENTIVE)),
+        ("Make additi&onal", "O", partial(deciding.accept, Role.ADDITIONAL)),
+        ("&Combination sets…", "C", deciding.combine),
+    ]
+    allocating: list[Entry] = [
+        ("Accept the &proposal", "P Ctrl+Return", deciding.accept_proposal),
+        ("Finish and go to the &next", "N", window.finish),
+    ]
+    reviewing: list[Entry] = [
+        ("&Confirm and go to the next", "N", window.review_as),
+        ("&None of the classes", "0", partial(window.review_as, 0)),
+        (
+            "Only one class",
+            [(f"That in row {n}", str(n), partial(window.review_as, n)) for n in range(1, 10)],
+        ),
+        ("Retrain", "Ctrl+R", window.retrain),
+    ]
+    own = desk.workspace.own_scheme
+    return [
+        *(reviewing if own else allocating),
+        None,
+        ("&Accept", "A", and_advance(lambda: deciding.accept(replaces=window.labels.replaced))),
+        ("&Reject", "R", and_advance(partial(deciding.set_aside, Verdict.REJECTED))),
+        ("&Defer", "D", and_advance(partial(deciding.set_aside, Verdict.DEFERRED))),
+        ("Leave &unreviewed", "U", partial(deciding.set_aside, Verdict.UNREVIEWED)),
+        *([] if own else roles),
+        ("R&eplace…", "E", deciding.replace),
+        ("Give a reason…", "Y", deciding.give_reason),
+        None,
+        ("Add any symbol…", "K Ctrl+K", deciding.add),
+        ("No&te…", "T", deciding.annotate),
+        ("&History…", "H", window.show_history),
+        (
+            "Copy the symbols",
+            [(f"As {form}", keys, partial(deciding.copy, form)) for form, keys in copies],
+        ),
+        None,
+        ("Undo", "Ctrl+Z", desk.undo),
+        ("Redo", "Ctrl+Shift+Z Ctrl+Y", desk.redo),
+        None,
+        ("Next patent", "Alt+Down ]", partial(window.docket.step, 1)),
+        ("Previous patent", "Alt+Up [", partial(window.docket.step, -1)),
+    ]
+
+
+def _scheme(window: Window) -> list[Entry]:
+    desk = window.desk
+    levels = enumerate(LEVELS.items(), 1)
+    for_the_cpc: list[Entry] = [
+        (
+            "Level",
+            [(name, f"Alt+{key}", partial(desk.ask, level=level)) for key, (level, name) in levels],
+        ),
+        None,
+        ("&Import the scheme or a corpus…", "Ctrl+B", window.build),
+        ("&Undo the last import", "", window.undo_build),
+        ("What &changed…", "", window.show_changes),
+        window.own_schemes,
+    ]
+    return [
+        ("&Search", "Ctrl+F", window.scheme.search.setFocus),
+        ("Show the si&blings", "S", window.scheme.show_siblings),
+        None,
+        ("Rank &within this place", "W", lambda: desk.ask(within=desk.selected_place())),
+        (
+            "&Leave this place out",
+            "X",
+            lambda: desk.ask(without=(*desk.request.without, desk.selected_place())),
+        ),
+        ("Rank the whole scheme", "Shift+W", partial(desk.ask, within=None, without=())),
+        *([] if desk.workspace.own_scheme else for_the_cpc),
+    ]
+
+
+def _view(window: Window) -> list[Entry]:
+    return [
+        ("Go to the &text", "Ctrl+1", window.patent.editor.setFocus),
+        ("Go to the &labels", "Ctrl+2 Esc", window.go_to_labels),
+        ("Go to the t&ree", "Ctrl+3", window.scheme.tree.setFocus),
+        ("Go to the &evidence", "Ctrl+4", window.evidence.page.setFocus),
+        ("Go to the &docket", "Ctrl+5", window.docket.table.setFocus),
+        None,
+        ("Theme", [(name, "", partial(window.choose_theme, name)) for name in THEMES]),
+    ]
+
+
+def _help(window: Window) -> list[Entry]:
+    return [("&Keys", "F1", window.show_keys), ("&About Examiner", "", window.show_about)]

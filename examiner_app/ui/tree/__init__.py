@@ -1,0 +1,1 @@
+"""The scheme's tree and its search."""

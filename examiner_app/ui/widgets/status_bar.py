@@ -1,0 +1,49 @@
+"""What is in use, what just happened, and how far a long job is."""
+
+from PySide6.QtWidgets import QProgressBar, QPushButton, QStatusBar
+
+from examiner_app.ui.background.jobs import Loaded
+from examiner_app.ui.widgets.controls import ElidedLabel, named
+
+_MESSAGE_MS = 8000
+
+
+class StatusBar(QStatusBar):
+    def __init__(self) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self.bundle, self._bar = (
+            ElidedLabel("Loading the model…"),
+            named(QProgressBar(textVisible=False), "Progress"),
+        )
+        self.stop, self.get_scheme = QPushButton("Stop"), QPushButton("Get the official scheme…")
+        self._bar.setFixedSize(140, 10)
+        for widget in (self._bar, self.stop, self.bundle, self.get_scheme):
+            self.addPermanentWidget(widget)
+            widget.setVisible(widget is self.bundle)
+
+    def say(self, text: str) -> None:
+        self.showMessage(text, _MESSAGE_MS)
+
+    def show_progress(self, step: str, done: int, total: int) -> None:
+        self._bar.setVisible(bool(step))
+        self.stop.setVisible(bool(step))
+        self._bar.setRange(0, total)
+        self._bar.setValue(done)
+        self.showMessage(f"{step}… {done:,}" if step else "")
+
+    def describe(self, loaded: Loaded) -> None:
+        scheme = loaded.scheme
+        if scheme.own:
+            self.bundle.setText(f"{scheme.release}  ·  {len(scheme)} classes ")
+            return
+        groups = f"{scheme.assignable.sum():,} groups"
+        facts = (
+            [f"CPC {scheme.release}", groups]
+            if scheme.official
+            else ["No official titles yet", f"{groups} that the model has learned"]
+        )
+        self.bundle.setText(
+            "  ·  ".join([*facts, *[f"{loaded.patents:,} labelled patents"][: loaded.patents]])
+            + " "
+        )
+        self.get_scheme.setVisible(not scheme.official)
