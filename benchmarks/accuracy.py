@@ -10,9 +10,9 @@ from rig import FULL_TEXT, TEST, bundle, show
 from examiner_app import Classifier, Request, read_patents
 from examiner_app.domain.scheme import Level
 from examiner_app.domain.symbol import parse_symbols
-from examiner_app.evaluation.measure import lift_symbol, trial_of
+from examiner_app.evaluation.measure import lift_symbol, ranked_list_of
 from examiner_app.evaluation.metrics import ranking_scores
-from examiner_app.text.encoded_patent import read
+from examiner_app.text.encoded_patent import encode_patents
 
 HEADLINES = ("NDCG@10", "P@1", "R@10", "first@10", "top group's subclass", "calibration error")
 
@@ -41,7 +41,7 @@ def steps(patents):
 
 def index_recall(classifier, patents):
     vectors, index = (
-        np.stack([r.vector for r in read(patents, classifier.bundle.model)]),
+        np.stack([r.vector for r in encode_patents(patents, classifier.bundle.model)]),
         classifier.bundle.labels,
     )
     pairs = zip(index.search_exactly(vectors, 100)[0], index.search(vectors, 100)[0], strict=True)
@@ -68,9 +68,12 @@ def whole_documents(classifier):
                 {lift_symbol(classifier.scheme, symbol, level) for symbol in truth}
                 for truth in truths
             )
-            trials = list(map(trial_of, rankings, lifted, strict=False))
+            ranked_lists = list(map(ranked_list_of, rankings, lifted, strict=False))
             # Ways to read documents were tried on every other patent, from the first.
-            for part, chosen in {"all": trials, "the untuned half": trials[1::2]}.items():
+            for part, chosen in {
+                "all": ranked_lists,
+                "the untuned half": ranked_lists[1::2],
+            }.items():
                 scores = ranking_scores(chosen)
                 measure = f"{name} by {level.value}, {part}: NDCG@10"
                 show(measure, scores["NDCG@10"], f"(P@1 {scores['P@1']:.3f})")

@@ -14,7 +14,7 @@ from pathlib import Path
 from rig import EXAMINER, TEST, TRAIN, WORK, bundle, run, show
 
 from examiner_app import Classifier, Request, read_patents
-from examiner_app.evaluation.metrics import Trial, ranking_scores
+from examiner_app.evaluation.metrics import RankedList, ranking_scores
 
 HOME = WORK / "annif"
 SETTINGS = """[bonsai]
@@ -83,7 +83,7 @@ def compare(programs):
             if line.startswith("{")  # Omikuji logs to standard output
         )
         scores = ranking_scores(
-            [Trial(symbols, p.cpc) for symbols, p in zip(ranked, patents, strict=True)]
+            [RankedList(symbols, p.cpc) for symbols, p in zip(ranked, patents, strict=True)]
         )
         show(f"{name}: NDCG@10", scores["NDCG@10"], f"(P@1 {scores['P@1']:.3f})")
         show(f"{name}: whole command", len(patents) / totals[name], f"a second, {memory:.2f} GB")

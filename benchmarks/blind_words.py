@@ -11,7 +11,7 @@ from examiner_app.domain.progress import silent
 from examiner_app.domain.scheme import Scheme
 from examiner_app.readers.definitions import read_definitions
 from examiner_app.readers.title_list import read_title_list
-from examiner_app.storage.array_store import Columns
+from examiner_app.storage.array_store import ArrayStore
 from examiner_app.training.examples import Examples
 from examiner_app.training.stages import assemble, train_views
 
@@ -21,7 +21,7 @@ FOLDER = WORK / "blind"
 def blind_model():
     """Trained without section Y, and without the benchmark's dev and test patents."""
     if found := sorted(FOLDER.glob("model-" + "?" * 12)):
-        return Model.load("blind", Columns(found[0]))
+        return Model.load("blind", ArrayStore(found[0]))
     cpc = read_title_list(SCHEME)
     end = cpc.nodes["Y"]
     scheme = Scheme(
@@ -34,7 +34,7 @@ def blind_model():
     keys = {key for patent in held_out for key in patent.keys}
     examples = Examples.of(
         (p for p in read_patents(*TRAIN) if keys.isdisjoint(p.keys)), SymbolPlacer(scheme)
-    ).with_twins(silent)
+    ).with_near_duplicates(silent)
     settings = replace(Settings(), graph_epochs=0, transformer_patents=0)
     return assemble(FOLDER, train_views(examples, definitions, settings, FOLDER, silent))
 

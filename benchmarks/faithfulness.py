@@ -9,18 +9,18 @@ from rig import DEV, bundle, show
 
 from examiner_app import Classifier, read_patents
 from examiner_app.domain.ranking import CROSS_ENCODER, WORDS
-from examiner_app.text.encoded_patent import read
+from examiner_app.text.encoded_patent import encode_patents
 
 PATENTS, DELETED = 200, 10
 
 
 def score(classifier, patent, node, view):
     """The score that the view's explanation divides among the words."""
-    (reading,) = read([patent], classifier.bundle.model)
+    (encoded,) = encode_patents([patent], classifier.bundle.model)
     label = classifier.bundle.labels.vectors[np.array([node])][0]
     if view == WORDS:
-        return reading.vector @ label
-    vectors, additions, _ = classifier.panel.close_reader().read(
+        return encoded.vector @ label
+    vectors, additions, _ = classifier.panel.close_reader().encode_patents(
         [patent.summary], np.array([[node]])
     )
     return vectors[0] @ label + additions[0, 0]

@@ -12,18 +12,18 @@ from blind_words import blind_model
 from rig import DATA, TRAIN, median_ms, show
 
 from examiner_app import read_patents
-from examiner_app.own_schemes.definition import Outline
+from examiner_app.own_schemes.definition import SchemeDefinition
 from examiner_app.own_schemes.metrics import hierarchical_scores
 from examiner_app.own_schemes.options import HEAD_NAMES, WEAK, Options
 from examiner_app.own_schemes.pool import Pool
 from examiner_app.own_schemes.preview import preview
 from examiner_app.own_schemes.reviews import labels_in, read_reviews
-from examiner_app.own_schemes.trainer import Study
+from examiner_app.own_schemes.trainer import Trainer
 
 SEEDS, ROUND, RESAMPLES = range(5), 50, 1000
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 POOL = DATA / "weak/clean-energy-pool.jsonl.gz"
-OUTLINE = Outline.read(DATA / "weak/clean-energy.csv")
+OUTLINE = SchemeDefinition.read(DATA / "weak/clean-energy.csv")
 
 
 class Exam:
@@ -51,21 +51,21 @@ def reviews(exam, pool):
     answers = {review.patent.id: review for review in read_reviews(POOL, pool, OUTLINE.scheme)}
     runs = {}
     for seed in SEEDS:
-        study, done = Study(OUTLINE, pool, Options(seed=seed)), []
-        met = study.tagger.meet(exam.patents)
+        trainer, done = Trainer(OUTLINE, pool, Options(seed=seed)), []
+        met = trainer.model.inputs_of(exam.patents)
         runs["the rules, without a model"] = [met[1]]
-        runs.setdefault("no reviews", []).append(study.tagger.probabilities(*met))
+        runs.setdefault("no reviews", []).append(trainer.model.probabilities(*met))
         while len(done) < 300:
-            done += [answers[patent.id] for patent in study.queue(ROUND)]
+            done += [answers[patent.id] for patent in trainer.queue(ROUND)]
             runs.setdefault(f"{len(done)} from the queue", []).append(
-                study.learn(done).probabilities(*met)
+                trainer.learn(done).probabilities(*met)
             )
         shuffled = [
             answers[name] for name in np.random.default_rng(seed).permutation(list(answers))
         ]
         for count in (300, 600):
             runs.setdefault(f"{count} at random", []).append(
-                study.learn(shuffled[:count]).probabilities(*met)
+                trainer.learn(shuffled[:count]).probabilities(*met)
             )
     for name, probabilities in runs.items():
         exam.report(name, probabilities)
@@ -74,10 +74,14 @@ def reviews(exam, pool):
 def heads(exam, pool, encoder=None, seeds=SEEDS):
     for head in HEAD_NAMES[bool(encoder) :]:
         started = time.perf_counter()
-        taggers = [Study(OUTLINE, pool, Options(head, encoder, seed=seed)).tagger for seed in seeds]
+        taggers = [
+            Trainer(OUTLINE, pool, Options(head, encoder, seed=seed)).model for seed in seeds
+        ]
         name = f"{head} on {'MiniLM' if encoder else 'the words view'}"
         show(f"{name}: training", (time.perf_counter() - started) / len(seeds), "s")
-        exam.report(name, [tagger.probabilities(*tagger.meet(exam.patents)) for tagger in taggers])
+        exam.report(
+            name, [model.probabilities(*model.inputs_of(exam.patents)) for model in taggers]
+        )
 
 
 def transformers(exam, pool):
@@ -86,29 +90,32 @@ def transformers(exam, pool):
 
 def speed(exam, pool):
     started = time.perf_counter()
-    study = Study(OUTLINE, Pool.of(read_patents(POOL), pool.model))
+    trainer = Trainer(OUTLINE, Pool.of(read_patents(POOL), pool.model))
     with tempfile.TemporaryDirectory() as folder:
-        study.save(folder)
+        trainer.save(folder)
         show("first training, from the pool's file to a bundle", time.perf_counter() - started, "s")
         done, started = read_reviews(POOL, pool, OUTLINE.scheme)[:300], time.perf_counter()
-        study.learn(done)
-        study.save(folder)
-        study.queue(ROUND)
+        trainer.learn(done)
+        trainer.save(folder)
+        trainer.queue(ROUND)
         show("a retrain on 300 reviews, with report and queue", time.perf_counter() - started, "s")
-    corpus, green = Pool.of(read_patents(*TRAIN), pool.model), Outline.read("green-plastics")
-    for outline in (OUTLINE, green):
+    corpus, green = (
+        Pool.of(read_patents(*TRAIN), pool.model),
+        SchemeDefinition.read("green-plastics"),
+    )
+    for definition in (OUTLINE, green):
         show(
-            f"{outline.name}: all rules over {len(corpus):,} patents",
-            median_ms(outline.label, [corpus.index]),
+            f"{definition.name}: all rules over {len(corpus):,} patents",
+            median_ms(definition.label, [corpus.index]),
             "ms",
         )
         slowest = max(
             median_ms(lambda rule: preview(corpus, rule), [line.rule])
-            for line in outline.lines
+            for line in definition.lines
             if line.rule
         )
-        show(f"{outline.name}: the slowest rule's preview", slowest, "ms")
-    report = Study(green, corpus).report()
+        show(f"{definition.name}: the slowest rule's preview", slowest, "ms")
+    report = Trainer(green, corpus).report()
     for symbol, counts in report["counts"].items():
         show(f"green-plastics: {symbol}", sum(counts.values()), "patents")
     print(report["warnings"], WEAK, report["scores"][WEAK]["overall"], sep="\n")

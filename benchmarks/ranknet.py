@@ -9,9 +9,9 @@ from sklearn.linear_model import LogisticRegression
 
 from examiner_app import Classifier, read_patents
 from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER, GRAPH, NEIGHBOURS, VIEWS
-from examiner_app.evaluation.metrics import Trial, ranking_scores
+from examiner_app.evaluation.metrics import RankedList, ranking_scores
 from examiner_app.ltr.ranker import weigh, weigh_closely
-from examiner_app.text.encoded_patent import read
+from examiner_app.text.encoded_patent import encode_patents
 
 PANELS = {
     "the paper's four views": (BI_ENCODER, CROSS_ENCODER, NEIGHBOURS, GRAPH),
@@ -22,20 +22,24 @@ PANELS = {
 def hear(classifier, path):
     patents, panel, merit = list(read_patents(path)), classifier.panel, classifier.ranker.merit
     for start in range(0, len(patents), 64):
-        readings = [
-            r for r in read(patents[start : start + 64], classifier.bundle.model) if not r.statement
+        encoded_patents = [
+            r
+            for r in encode_patents(patents[start : start + 64], classifier.bundle.model)
+            if not r.statement
         ]
-        weighings = [weigh(panel, merit, hearing) for hearing in panel.hear(readings)]
-        yield from (w.hearing for w in weigh_closely(panel, merit, weighings))
+        scored_sets = [
+            weigh(panel, merit, candidates) for candidates in panel.hear(encoded_patents)
+        ]
+        yield from (w.candidates for w in weigh_closely(panel, merit, scored_sets))
 
 
-def case(classifier, hearing, views):
-    nodes = np.unique(np.concatenate([hearing.opinions[view].favourites[:10] for view in views]))
+def case(classifier, candidates, views):
+    nodes = np.unique(np.concatenate([candidates.by_view[view].top_labels[:10] for view in views]))
     symbols = np.array([classifier.scheme.symbols[node] for node in nodes])
     return (
         symbols,
-        np.stack([hearing.opinions[view].judge(nodes) for view in views], axis=1),
-        hearing.reading.patent.cpc,
+        np.stack([candidates.by_view[view].log_share_of(nodes) for view in views], axis=1),
+        candidates.encoded.patent.cpc,
     )
 
 
@@ -57,11 +61,11 @@ if __name__ == "__main__":
     full = Classifier.open(bundle(True))
     dev, test = list(hear(full, DEV)), list(hear(full, TEST))
     for name, panel_views in PANELS.items():
-        weights = fit(case(full, hearing, panel_views) for hearing in dev)
-        tested = (case(full, hearing, panel_views) for hearing in test)
+        weights = fit(case(full, candidates, panel_views) for candidates in dev)
+        tested = (case(full, candidates, panel_views) for candidates in test)
         result = ranking_scores(
             [
-                Trial(symbols[np.argsort(-scores @ weights)], truth)
+                RankedList(symbols[np.argsort(-scores @ weights)], truth)
                 for symbols, scores, truth in tested
             ]
         )

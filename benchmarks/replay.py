@@ -12,12 +12,14 @@ from rig import DEV, bundle, show
 
 from examiner_app import Classifier, Learner, Workspace, read_patents
 from examiner_app.domain.decision import Decision, Review
-from examiner_app.evaluation.measure import trial_of
+from examiner_app.evaluation.measure import ranked_list_of
 from examiner_app.evaluation.metrics import ranking_scores
 
 
 def ndcg(classifier, patent):
-    return ranking_scores([trial_of(classifier.rank(patent, deep=False), patent.cpc)])["NDCG@10"]
+    return ranking_scores([ranked_list_of(classifier.rank(patent, deep=False), patent.cpc)])[
+        "NDCG@10"
+    ]
 
 
 def finished(patent):

@@ -76,10 +76,10 @@ class Stalls:
 def paste(window, texts, name):
     from rig import show
 
-    desk, times = window.desk, []
+    state, times = window.state, []
     moments = {
-        "ranked list": lambda: desk.current,
-        "all views": lambda: not desk.background.busy("rank"),
+        "ranked list": lambda: state.current,
+        "all views": lambda: not state.background.busy("rank"),
     }
     colours = {
         "words view's colours": lambda: window.patent.highlights.explanations,
@@ -96,7 +96,7 @@ def paste(window, texts, name):
             for condition in waits.values():
                 until(condition)
                 times[-1].append(1000 * (time.perf_counter() - started))
-            until(lambda: not desk.background.busy())
+            until(lambda: not state.background.busy())
     for moment, column in zip([*moments, *colours], zip(*times, strict=True), strict=True):
         show(f"{name}: {moment}", statistics.median(column), "ms")
 
@@ -107,7 +107,7 @@ def memory(window):
 
     for name, pid in {
         "window": "self",
-        "worker": window.desk.background.worker.process.pid,
+        "worker": window.state.background.worker.process.pid,
     }.items():
         words = Path(f"/proc/{pid}/smaps_rollup").read_text().split()
         total, mapped = (
@@ -129,8 +129,8 @@ def main():
     shutil.rmtree(WORK / "home", ignore_errors=True)
     launches(patents.pop())
     window = open_window([], bundle(True))
-    desk, stalls = window.desk, Stalls()
-    until(lambda: desk.loaded and not desk.background.busy())
+    state, stalls = window.state, Stalls()
+    until(lambda: state.loaded and not state.background.busy())
     stalls.report("start")
     paste(window, [patent.text for patent in patents], "an abstract")
     stalls.report("abstracts")
@@ -139,18 +139,18 @@ def main():
     stalls.report("100 pages")
 
     started = time.perf_counter()
-    window.filing.open_files([docket])
+    window.file_commands.open_files([docket])
     until(lambda: len(window.docket.model.keys) > 49_000)
     show("opening 50,000 patents", time.perf_counter() - started, "s")
     stalls.report("opening them")
     header, bar = window.docket.table.horizontalHeader(), window.docket.table.verticalScrollBar()
     for number in range(20):
         header.setSortIndicator(number % 5, header.sortIndicatorOrder())
-        until(lambda: not desk.background.busy("list", "rank"))
+        until(lambda: not state.background.busy("list", "rank"))
         for command in ("Accept the proposal", "Finish and go to the next"):
             window.commands[command].trigger()
             stalls.wait_for_a_tick()
-            until(lambda: not desk.background.busy("evidence", "rank"))
+            until(lambda: not state.background.busy("evidence", "rank"))
         bar.setValue(bar.maximum() * number // 20)
     stalls.report("sorting, scrolling and deciding among them")
     window.close()

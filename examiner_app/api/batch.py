@@ -92,7 +92,7 @@ def classify_into(
     if (
         workspace
         and not (request.fast or classifier.scheme.own)
-        and (voters := workspace.lessons())
+        and (voters := workspace.finished_versions())
     ):
         if cluster:
             raise InputError(

@@ -17,8 +17,8 @@ from examiner_app.domain.scheme import Level, Scheme
 from examiner_app.readers.files import Pasted, read_patents
 from examiner_app.readers.formats import is_structured
 from examiner_app.readers.plain_text import read_text
-from examiner_app.storage.array_store import Columns
-from examiner_app.storage.artifact_folder import open_sealed
+from examiner_app.storage.array_store import ArrayStore
+from examiner_app.storage.artifact_folder import open_artifact
 from examiner_app.storage.locations import bundle_in_use, shipped
 
 
@@ -48,12 +48,12 @@ class Classifier(ABC):
 
         if not (path := Path(bundle) if bundle else bundle_in_use()):
             return Classifier.starter()
-        if "own" in (sealed := open_sealed(path, "bundle")).facts:
+        if "own" in (artifact := open_artifact(path, "bundle")).facts:
             from examiner_app.own_schemes.classifier import OwnClassifier
 
-            classifier: Classifier = OwnClassifier(sealed)
+            classifier: Classifier = OwnClassifier(artifact)
         else:
-            classifier = CpcClassifier(Bundle.load(Columns(sealed.content), sealed.facts))
+            classifier = CpcClassifier(Bundle.load(ArrayStore(artifact.content), artifact.facts))
         classifier.path = path
         return classifier
 

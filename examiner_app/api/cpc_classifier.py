@@ -19,7 +19,7 @@ from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress, silent
 from examiner_app.domain.ranking import CROSS_ENCODER, WORDS, Evidence, Request
 from examiner_app.evaluation.measure import Evaluation, labelled, measure
-from examiner_app.text.encoded_patent import read_one
+from examiner_app.text.encoded_patent import encode_one
 
 if TYPE_CHECKING:
     from examiner_app.text.device import Device
@@ -63,15 +63,15 @@ class CpcClassifier(Engine, Classifier):
         return gather_evidence(self, patent, node, deep)
 
     def _explain(self, patent: Patent, node: int, view: str, progress: Progress) -> Explanation:
-        reading = read_one(patent, self.bundle.model)
+        encoded = encode_one(patent, self.bundle.model)
         if view == CROSS_ENCODER and (reader := self.panel.close_reader()):
             from examiner_app.classify.explain_transformer import explain_cross_encoder
 
-            return explain_cross_encoder(self.bundle, reader, reading, node, progress)
+            return explain_cross_encoder(self.bundle, reader, encoded, node, progress)
         from examiner_app.classify.explain_words import explain_words
 
         label = self.bundle.labels.vectors[np.array([node])][0]
-        return explain_words(reading, label, self.scheme.symbols[node], WORDS)
+        return explain_words(encoded, label, self.scheme.symbols[node], WORDS)
 
 
 def open_cpc(bundle: str | Path | None) -> CpcClassifier:

@@ -24,7 +24,7 @@ from examiner_app.storage.locations import shipped
 from examiner_app.text.device import Device
 from examiner_app.text.transformer import PatentTransformer
 from examiner_app.text.words import Words
-from examiner_app.text.words_encoder import text_bags
+from examiner_app.text.words_encoder import text_token_weights
 from examiner_app.training.examples import Examples
 from examiner_app.training.settings import Settings
 from examiner_app.training.stages import assemble, train_views
@@ -99,7 +99,7 @@ def _train_toy(device: Device) -> Floats:
         assert model.graph
         assert model.transformer
         texts, labels = list(_TOPICS.values()), unit(model.labels.vectors[3:])
-        bags = text_bags(model.words.vocabulary, Words.of(texts))
+        bags = text_token_weights(model.words.vocabulary, Words.of(texts))
         network, none = PatentTransformer.load(model.transformer), torch.zeros(3, 0, 32)
         tokens, real, _ = network.tokenise(texts, 32)
         encoded = network(network.embed(tokens), real, none, none)[0].numpy()

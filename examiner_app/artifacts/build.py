@@ -22,7 +22,7 @@ from examiner_app.artifacts.schemes import (
     starter_scheme,
 )
 from examiner_app.artifacts.segments import SegmentWriter, patent_files, segments_in
-from examiner_app.artifacts.title_index import write_places
+from examiner_app.artifacts.title_index import write_title_index
 from examiner_app.domain.errors import BundleError, InputError
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.placement import SymbolPlacer
@@ -33,19 +33,19 @@ from examiner_app.domain.scheme import Scheme
 from examiner_app.readers.definitions import Definition, read_definitions
 from examiner_app.readers.files import noting_bad_documents, read_patents, summarise_faults
 from examiner_app.readers.title_list import read_title_list
-from examiner_app.storage.array_store import Columns
+from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.artifact_folder import (
     REPLACED,
     STAGES,
-    Sealed,
+    ArtifactFolder,
     content_folders,
     current_content,
-    facts_of,
-    inspect_sealed,
+    inspect_artifact,
     link_tree,
-    open_sealed,
+    metadata_of,
+    open_artifact,
     switch_back,
-    write_sealed,
+    write_artifact,
 )
 from examiner_app.storage.locations import bundle_in_use, default_bundle, shipped
 
@@ -81,14 +81,14 @@ def build_bundle(
     """
     path, faults, report = Path(out or default_bundle()), list[str](), []
     weights = Model.open(Path(model or shipped("models")))
-    with write_sealed(path, "bundle") as draft, tempfile.TemporaryDirectory() as downloads:
+    with write_artifact(path, "bundle") as draft, tempfile.TemporaryDirectory() as downloads:
         contents = Contents(starter_scheme(weights.labels))
         damaged = _damaged_content(path, draft)
         if earlier := (damaged or _earlier_bundle()) if out is None else None:
             contents = _contents_of(earlier, contents)
             if earlier.facts.get("trained_here") and earlier.is_intact("model/") and not model:
                 model = earlier.content / "model"
-                weights = Model.load(earlier.facts["model"], Columns(model))
+                weights = Model.load(earlier.facts["model"], ArrayStore(model))
                 if not contents.scheme.official:
                     contents.scheme = starter_scheme(weights.labels)
         if download_from:
@@ -107,7 +107,7 @@ def build_bundle(
         if corpus:
             contents.patents = read_patents(*corpus, on_fault=noting_bad_documents(faults))
         draft.facts.update(
-            write_contents(Columns(draft.content), weights, contents, path / STAGES, progress)
+            write_contents(ArrayStore(draft.content), weights, contents, path / STAGES, progress)
         )
         draft.facts["trained_here"] = bool(model)
         progress("Sealing the bundle", 0, 0)
@@ -118,14 +118,14 @@ def build_bundle(
                 + ("Its undamaged parts were carried over." if earlier else "")
             )
         elif (corpus or out) and (current := current_content(path)):
-            report += _archive_patents(path, Columns(path / current / "corpus"))
+            report += _archive_patents(path, ArrayStore(path / current / "corpus"))
     return [*report, *draft.facts["report"], *summarise_faults(faults)]
 
 
 def undo_build(out: FilePath | None = None) -> list[str]:
     """Go back to the bundle as it was before the last build, or forward again."""
     switch_back(path := Path(out or default_bundle()))
-    return ["The bundle is as it was before:", *facts_of(path, "bundle").get("report", ())]
+    return ["The bundle is as it was before:", *metadata_of(path, "bundle").get("report", ())]
 
 
 def extend_bundle(
@@ -135,24 +135,24 @@ def extend_bundle(
     if not (source := Path(out) if out else bundle_in_use()):
         return build_bundle(corpus=corpus, progress=progress)
     path, faults = Path(out or default_bundle()), list[str]()
-    facts_of(source, "bundle")
-    with write_sealed(path, "bundle") as draft:
-        sealed = _open_for_cpc(source)
-        old, new = Columns(sealed.content), Columns(draft.content)
+    metadata_of(source, "bundle")
+    with write_artifact(path, "bundle") as draft:
+        artifact = _open_for_cpc(source)
+        old, new = ArrayStore(artifact.content), ArrayStore(draft.content)
         link_tree(old.path, new.path, without="corpus")
         survivors = survivors_in(load_changes(old.path / CHANGES))
-        placer = SymbolPlacer(load_scheme(old / "scheme", sealed.facts), None, survivors)
+        placer = SymbolPlacer(load_scheme(old / "scheme", artifact.facts), None, survivors)
         writer = SegmentWriter(
-            Model.load(sealed.facts["model"], old / "model"), placer, path / STAGES, progress
+            Model.load(artifact.facts["model"], old / "model"), placer, path / STAGES, progress
         )
         patents = read_patents(*corpus, on_fault=noting_bad_documents(faults))
         report = writer.write(new / "corpus", patents, old / "corpus")
-        draft.facts.update(sealed.facts, report=report)
+        draft.facts.update(artifact.facts, report=report)
     return [*report, *summarise_faults(faults)]
 
 
 def write_contents(
-    folder: Columns, model: Model, contents: Contents, stages: Path, progress: Progress
+    folder: ArrayStore, model: Model, contents: Contents, stages: Path, progress: Progress
 ) -> dict[str, Any]:
     """Return the manifest's facts."""
     scheme, older, changes = contents.scheme, contents.older, list(contents.changes)
@@ -182,7 +182,7 @@ def write_contents(
         folder.path / "labels.hnsw", "Linking the labels", progress
     )
     if scheme.official:
-        write_places(
+        write_title_index(
             folder / "places", scheme, contents.definitions, model.words.vocabulary, progress
         )
     return {"model": model.name, "report": report, **save_scheme(folder / "scheme", scheme)}
@@ -196,40 +196,40 @@ def _change_scheme(contents: Contents, scheme: Scheme) -> None:
     contents.older, contents.scheme = contents.scheme, scheme
 
 
-def _open_for_cpc(path: Path) -> Sealed:
-    if "own" in (sealed := open_sealed(path, "bundle")).facts:
+def _open_for_cpc(path: Path) -> ArtifactFolder:
+    if "own" in (artifact := open_artifact(path, "bundle")).facts:
         raise BundleError(f"{path} is a bundle for a scheme of your own, not for the CPC.")
-    return sealed
+    return artifact
 
 
-def _earlier_bundle() -> Sealed | None:
+def _earlier_bundle() -> ArtifactFolder | None:
     """An office's bundle that cannot be read stops the build, whose result would hide it."""
     return _open_for_cpc(path) if (path := bundle_in_use()) else None
 
 
-def _damaged_content(path: Path, draft: Sealed) -> Sealed | None:
+def _damaged_content(path: Path, draft: ArtifactFolder) -> ArtifactFolder | None:
     try:
-        sealed = inspect_sealed(path, "bundle")
+        artifact = inspect_artifact(path, "bundle")
     except BundleError:
         named = path / (current_content(path) or "")
         folders = [folder for folder in content_folders(path) if folder != draft.content]
-        return Sealed(named if named in folders else folders[0], {}) if folders else None
-    return sealed if sealed.damaged and sealed.content.is_dir() else None
+        return ArtifactFolder(named if named in folders else folders[0], {}) if folders else None
+    return artifact if artifact.damaged and artifact.content.is_dir() else None
 
 
-def _contents_of(sealed: Sealed, contents: Contents) -> Contents:
+def _contents_of(artifact: ArtifactFolder, contents: Contents) -> Contents:
     """The parts that are whole."""
-    folder = Columns(sealed.content)
-    if sealed.facts.get("official") and sealed.is_intact("scheme/"):
-        contents = Contents(load_scheme(folder / "scheme", sealed.facts))
-        if sealed.is_intact(CHANGES):
+    folder = ArrayStore(artifact.content)
+    if artifact.facts.get("official") and artifact.is_intact("scheme/"):
+        contents = Contents(load_scheme(folder / "scheme", artifact.facts))
+        if artifact.is_intact(CHANGES):
             contents.changes = load_changes(folder.path / CHANGES)
-        if sealed.is_intact("places/covers", "places/excludes"):
+        if artifact.is_intact("places/covers", "places/excludes"):
             wording = map((folder / "places").texts, ("covers", "excludes"))
             texts = zip(contents.scheme.symbols, *wording, strict=True)
             contents.definitions = {s: Definition(*text) for s, *text in texts if any(text)}
     files = patent_files(folder / "corpus")
-    if sealed.damaged or not sealed.facts:
+    if artifact.damaged or not artifact.facts:
         files = list(filter(_is_whole_gzip, files))
     if files:
         contents.patents = read_patents(*files)
@@ -242,7 +242,7 @@ def _is_whole_gzip(file: Path) -> bool:
     return False
 
 
-def _archive_patents(path: Path, corpus: Columns) -> list[str]:
+def _archive_patents(path: Path, corpus: ArrayStore) -> list[str]:
     """Later builds drop the previous one, but never these."""
     if not (files := patent_files(corpus)):
         return []

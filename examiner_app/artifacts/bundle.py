@@ -20,12 +20,12 @@ from examiner_app.artifacts.schemes import (
     starter_scheme,
 )
 from examiner_app.artifacts.segments import segments_in
-from examiner_app.artifacts.title_index import Places
+from examiner_app.artifacts.title_index import TitleIndex
 from examiner_app.artifacts.vector_index import VectorIndex
 from examiner_app.domain.arrays import Floats
 from examiner_app.domain.revisions import History
 from examiner_app.domain.scheme import Scheme
-from examiner_app.storage.array_store import Columns
+from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.quantised import Quantised
 from examiner_app.text.words_encoder import COSINE_SCALE, label_prior
 
@@ -43,7 +43,7 @@ class Bundle:
     """Differs for every build."""
     reload_scheme: Callable[[], Scheme]
     """Can be sent to another process, which a mapped scheme cannot."""
-    places: Places | None = None
+    places: TitleIndex | None = None
     corpora: Sequence[Corpus] = ()
     """The corpus's segments."""
     changes_file: Path | None = None
@@ -53,7 +53,7 @@ class Bundle:
         return sum(map(len, self.corpora))
 
     @cached_property
-    def alike_beneath(self) -> Floats | None:
+    def dev_like_beneath(self) -> Floats | None:
         """None with a model of format 1, which did not count that."""
         counted = "alike" in (self.usage.dtype.names or ())
         return self.scheme.subtree_sums(self.usage["alike"]) if counted else None
@@ -62,14 +62,14 @@ class Bundle:
         return History(self.scheme, load_changes(self.changes_file) if self.changes_file else [])
 
     @classmethod
-    def load(cls, folder: Columns, facts: Mapping[str, Any]) -> Bundle:
+    def load(cls, folder: ArrayStore, facts: Mapping[str, Any]) -> Bundle:
         reload = partial(load_scheme, folder / "scheme", facts)
         scheme, usage = reload(), folder.array("usage")
         labels = label_index(scheme, Quantised.load(folder / "labels"), usage)
         with ThreadPoolExecutor() as pool:
             graph = pool.submit(labels.load_graph, folder.path / "labels.hnsw", SEARCH_BREADTH)
             model = Model.load(facts["model"], folder / "model")
-            places = Places.load(folder / "places") if scheme.official else None
+            places = TitleIndex.load(folder / "places") if scheme.official else None
             corpora = list(pool.map(Corpus.load, segments_in(folder / "corpus")))
             graph.result()
         newest = max((float(np.nanmax(corpus.years, initial=0)) for corpus in corpora), default=0)

@@ -19,20 +19,20 @@ from examiner_app.domain.progress import Progress, silent
 from examiner_app.domain.ranking import SimilarPatent
 from examiner_app.domain.scheme import Scheme
 from examiner_app.domain.trust import ages_of, trust_in
-from examiner_app.storage.array_store import Columns
+from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.quantised import Quantised
 from examiner_app.text.vocabulary import Vocabulary
 from examiner_app.text.words import Words
-from examiner_app.text.words_encoder import text_bags
+from examiner_app.text.words_encoder import text_token_weights
 
 TEXT = "text"
 SEARCH_BREADTH = 128
 _BATCH = 2048
 
 
-def telling_tokens(vocabulary: Vocabulary, bags: sparse.csr_array) -> sparse.csr_array:
+def tfidf_rows(vocabulary: Vocabulary, bags: sparse.csr_array) -> sparse.csr_array:
     """TF-IDF over the stems and pairs, in bytes: each row has a length of 255."""
-    weighted = bags @ sparse.diags_array(vocabulary.token_rarities)
+    weighted = bags @ sparse.diags_array(vocabulary.token_idfs)
     lengths = np.sqrt(weighted.multiply(weighted).sum(axis=1)).clip(min=1e-9)
     table = (sparse.diags_array(255 / lengths) @ weighted).rint().astype(np.uint8)
     table.eliminate_zeros()
@@ -52,8 +52,8 @@ class Corpus:
     texts: TextIndex
     vectors: Quantised
     """By the words model."""
-    wordings: sparse.csr_array
-    """From `telling_tokens`."""
+    tfidf: sparse.csr_array
+    """From `tfidf_rows`."""
     graph: VectorIndex | None
     copies: Callable[[Patent], Sequence[int]] | None = None
     """In a corpus of the examiner's own decisions: the text keys of a patent's amended copies."""
@@ -72,17 +72,17 @@ class Corpus:
         return trust_in(ages_of(self.years, self.newest), self.complete)
 
     @cached_property
-    def holders(self) -> sparse.csr_array:
+    def patents_by_label(self) -> sparse.csr_array:
         """Nodes by patents."""
         return self.labels.T.tocsr()
 
-    def latest_holders(self, nodes: Ints, most: int) -> tuple[Ints, Ints]:
+    def latest_patents_with(self, nodes: Ints, most: int) -> tuple[Ints, Ints]:
         """Positions in nodes, and the rows of the last patents that have each."""
-        starts, ends = self.holders.indptr[nodes], self.holders.indptr[nodes + 1]
+        starts, ends = self.patents_by_label.indptr[nodes], self.patents_by_label.indptr[nodes + 1]
         sizes = np.minimum(ends - starts, most)
         owners = np.repeat(np.arange(len(nodes)), sizes)
         slots = np.arange(len(owners)) + (ends - np.cumsum(sizes))[owners]
-        return owners, self.holders.indices[slots]
+        return owners, self.patents_by_label.indices[slots]
 
     def cite(self, row: int, similarity: float, scheme: Scheme) -> SimilarPatent:
         symbols = tuple(scheme.symbols[node] for node in row_of(self.labels, row))
@@ -98,7 +98,7 @@ class Corpus:
         return np.flatnonzero(other)
 
     @classmethod
-    def load(cls, folder: Columns) -> Corpus:
+    def load(cls, folder: ArrayStore) -> Corpus:
         graph = None
         if (folder / "graph").exists():
             graph = VectorIndex(Quantised.load(folder / "graph"))
@@ -116,12 +116,12 @@ class Corpus:
             graph,
         )
 
-    def save(self, folder: Columns, progress: Progress) -> None:
+    def save(self, folder: ArrayStore, progress: Progress) -> None:
         """The text index is in the folder already."""
         folder.put_texts("ids", self.ids)
         folder.put_texts("titles", self.titles)
         folder.put_table("labels", self.labels)
-        folder.put_table("wordings", self.wordings)
+        folder.put_table("wordings", self.tfidf)
         folder.put(keys=self.keys, years=self.years, complete=self.complete)
         self.vectors.save(folder / "vectors")
         if self.graph:
@@ -143,7 +143,7 @@ class CorpusBuilder:
     _years: list[float] = field(default_factory=list)
     _complete: list[bool] = field(default_factory=list)
     _vectors: list[Quantised] = field(default_factory=list)
-    _wordings: list[sparse.csr_array] = field(default_factory=list)
+    _tfidf: list[sparse.csr_array] = field(default_factory=list)
     _graph: list[Quantised] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -157,7 +157,7 @@ class CorpusBuilder:
         if not self._ids:
             return None
         self._vectors = [Quantised.join(self._vectors)]
-        self._wordings = [sparse.vstack(self._wordings, format="csr")]
+        self._tfidf = [sparse.vstack(self._tfidf, format="csr")]
         self._graph = [Quantised.join(self._graph)] if self._graph else []
         return Corpus(
             self._ids.copy(),
@@ -168,7 +168,7 @@ class CorpusBuilder:
             np.array(self._complete),
             self._texts.snapshot(),
             self._vectors[0],
-            self._wordings[0],
+            self._tfidf[0],
             VectorIndex(self._graph[0]) if self._graph else None,
         )
 
@@ -191,9 +191,9 @@ class CorpusBuilder:
         while batch := list(islice(patents, _BATCH)):
             progress("Indexing the patents", len(self._ids), 0)
             words = Words.of([patent.lead for patent in batch])
-            bags = text_bags(self.model.words.vocabulary, words)
+            bags = text_token_weights(self.model.words.vocabulary, words)
             self._vectors.append(Quantised.of(self.model.words.encode(bags), 8))
-            self._wordings.append(telling_tokens(self.model.words.vocabulary, bags))
+            self._tfidf.append(tfidf_rows(self.model.words.vocabulary, bags))
             if self.model.graph:
                 self._graph.append(Quantised.of(self.model.graph.encode(bags), 8))
             yield from enumerate(

@@ -60,16 +60,16 @@ class FinishedPatents:
 
     @cached_property
     def _columns(self) -> tuple[Ints, Ints, Ints]:
-        sketches, sizes, keys = zip(
+        encodings, sizes, keys = zip(
             *((p.sketch, p.triples, p.keys) for p in self.patents), strict=True
         )
-        return np.array(sketches), np.array(sizes), np.array(keys)
+        return np.array(encodings), np.array(sizes), np.array(keys)
 
 
 @lru_cache(4)
 def _near_duplicates(finished: FinishedPatents, patent: Patent) -> list[Finished]:
-    (sketches, sizes, keys), triples = finished._columns, _triples(patent)
-    matches = np.isin(sketches, triples).sum(axis=1)
+    (encodings, sizes, keys), triples = finished._columns, _triples(patent)
+    matches = np.isin(encodings, triples).sum(axis=1)
     shared = matches * np.maximum(sizes / SKETCH, 1)
     alike = (matches >= _FEWEST_MATCHES) & (shared >= OVERLAP * np.minimum(sizes, len(triples)))
     # Many patents share a title, so a bare one is no copy.

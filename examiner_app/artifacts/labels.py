@@ -8,7 +8,7 @@ import numpy as np
 from examiner_app.domain.arrays import Floats, Ints, unit
 from examiner_app.domain.progress import Progress, chunks, silent
 from examiner_app.domain.scheme import NO_PARENT, Scheme
-from examiner_app.storage.array_store import Columns
+from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.quantised import Quantised
 from examiner_app.text.words_encoder import PARENT_SHARE, WordsEncoder
 
@@ -44,7 +44,7 @@ class LearnedLabels:
     spellings: list[str]
 
     @classmethod
-    def load(cls, folder: Columns) -> LearnedLabels:
+    def load(cls, folder: ArrayStore) -> LearnedLabels:
         return cls(
             folder.names("release")[0],
             folder.names("symbols"),
@@ -55,7 +55,7 @@ class LearnedLabels:
             folder.names("spellings"),
         )
 
-    def save(self, folder: Columns) -> None:
+    def save(self, folder: ArrayStore) -> None:
         folder.put_names("release", [self.release])
         folder.put_names("symbols", self.symbols)
         folder.put_names("spellings", self.spellings)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from examiner_app.artifacts.labels import LearnedLabels
 from examiner_app.domain.arrays import Floats
-from examiner_app.storage.array_store import Columns
-from examiner_app.storage.artifact_folder import open_sealed
+from examiner_app.storage.array_store import ArrayStore
+from examiner_app.storage.artifact_folder import open_artifact
 from examiner_app.storage.quantised import Quantised
 from examiner_app.text.graph_encoder import GraphEncoder
 from examiner_app.text.words_encoder import WordsEncoder
@@ -23,34 +23,34 @@ class StoredTransformer:
     vectors: dict[str, Floats]
 
     @classmethod
-    def load(cls, folder: Columns) -> StoredTransformer:
+    def load(cls, folder: ArrayStore) -> StoredTransformer:
         config, tokenizer = folder.texts("set_up")
         names: Sequence[Path] = sorted((folder / "matrices").path.iterdir())
-        matrices = {path.name: Quantised.load(Columns(path)) for path in names}
+        matrices = {path.name: Quantised.load(ArrayStore(path)) for path in names}
         return cls(config, tokenizer, matrices, (folder / "vectors").arrays())
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
     name: str
-    folder: Columns
+    folder: ArrayStore
     words: WordsEncoder
     labels: LearnedLabels
     graph: GraphEncoder | None
     transformer: StoredTransformer | None
 
-    def copy_words(self, folder: Columns) -> None:
+    def copy_words(self, folder: ArrayStore) -> None:
         """A model of the words view alone."""
         folder.path.mkdir(parents=True, exist_ok=True)
         (self.folder.path / "words").copy_into(folder.path)
 
     @classmethod
     def open(cls, path: Path) -> Model:
-        sealed = open_sealed(path, "model")
-        return cls.load(sealed.facts["name"], Columns(sealed.content))
+        artifact = open_artifact(path, "model")
+        return cls.load(artifact.facts["name"], ArrayStore(artifact.content))
 
     @classmethod
-    def load(cls, name: str, folder: Columns) -> Model:
+    def load(cls, name: str, folder: ArrayStore) -> Model:
         words = WordsEncoder.load(folder / "words")
         graph, transformer = folder / "graph", folder / "transformer"
         return cls(

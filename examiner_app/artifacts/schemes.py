@@ -9,7 +9,7 @@ import orjson
 from examiner_app.artifacts.labels import LearnedLabels
 from examiner_app.domain.revisions import Change, Kind
 from examiner_app.domain.scheme import Scheme
-from examiner_app.storage.array_store import Columns, ComputedTexts
+from examiner_app.storage.array_store import ArrayStore, ComputedTexts
 from examiner_app.storage.locations import shipped
 
 CHANGES = "changes.json"
@@ -36,7 +36,7 @@ def starter_scheme(learned: LearnedLabels) -> Scheme:
     )
 
 
-def load_scheme(folder: Columns, facts: Mapping[str, Any]) -> Scheme:
+def load_scheme(folder: ArrayStore, facts: Mapping[str, Any]) -> Scheme:
     return Scheme(
         facts["release"],
         folder.names("symbols"),
@@ -47,7 +47,7 @@ def load_scheme(folder: Columns, facts: Mapping[str, Any]) -> Scheme:
     )
 
 
-def save_scheme(folder: Columns, scheme: Scheme) -> dict[str, Any]:
+def save_scheme(folder: ArrayStore, scheme: Scheme) -> dict[str, Any]:
     """Return the facts that `load_scheme` needs."""
     folder.put_names("symbols", scheme.symbols)
     folder.put(parents=scheme.parents)
@@ -56,7 +56,7 @@ def save_scheme(folder: Columns, scheme: Scheme) -> dict[str, Any]:
     return {"release": scheme.release, "official": scheme.official}
 
 
-def load_starter_scheme(model: Columns) -> Scheme:
+def load_starter_scheme(model: ArrayStore) -> Scheme:
     return starter_scheme(LearnedLabels.load(model / "words" / "labels"))
 
 

@@ -17,7 +17,7 @@ from examiner_app.domain.plurals import counted
 from examiner_app.domain.progress import Progress
 from examiner_app.readers.files import read_patents
 from examiner_app.readers.json_lines import json_line
-from examiner_app.storage.array_store import Columns
+from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.artifact_folder import link_tree, stage
 
 SEGMENT_PATENTS = 250_000
@@ -28,11 +28,11 @@ _UNPLACED = "unplaced.jsonl.gz"
 """The patents that have no group of the bundle's release. Another release may have theirs."""
 
 
-def segments_in(corpus: Columns) -> list[Columns]:
-    return [Columns(path) for path in sorted(corpus.path.glob("[0-9]*"))]
+def segments_in(corpus: ArrayStore) -> list[ArrayStore]:
+    return [ArrayStore(path) for path in sorted(corpus.path.glob("[0-9]*"))]
 
 
-def patent_files(corpus: Columns) -> list[Path]:
+def patent_files(corpus: ArrayStore) -> list[Path]:
     """Every patent that the bundle was given, with the symbols that it came with."""
     files = [*(segment.path / _PATENTS for segment in segments_in(corpus)), corpus.path / _UNPLACED]
     return [file for file in files if file.exists()]
@@ -51,7 +51,7 @@ class SegmentWriter:
     _repeated: int = 0
 
     def write(
-        self, folder: Columns, patents: Iterable[Patent], earlier: Columns | None = None
+        self, folder: ArrayStore, patents: Iterable[Patent], earlier: ArrayStore | None = None
     ) -> list[str]:
         """Add patents to an earlier corpus. Return sentences on what was indexed."""
         segments = segments_in(earlier) if earlier else []
@@ -100,7 +100,7 @@ class SegmentWriter:
             unplaced.write(json_line(patent))
         return False
 
-    def _segment(self, patents: list[Patent], number: int) -> Columns:
+    def _segment(self, patents: list[Patent], number: int) -> ArrayStore:
         placer, lines = (
             replace(self.placer),
             b"".join(map(json_line, patents)),
@@ -112,7 +112,7 @@ class SegmentWriter:
         def progress(step: str, done: int, total: int) -> None:
             self.progress(step + f" (segment {number})" * (number > 1), done, total or len(patents))
 
-        def index(folder: Columns, _: Path) -> None:
+        def index(folder: ArrayStore, _: Path) -> None:
             builder = CorpusBuilder(self.model, placer, folder.path / "text")
             builder.add(patents, progress)
             (folder.path / _PATENTS).write_bytes(gzip.compress(lines, 1))
@@ -120,4 +120,4 @@ class SegmentWriter:
             assert corpus
             corpus.save(folder, progress)
 
-        return Columns(stage(self.stages, "segment", key.hexdigest()[:12], index))
+        return ArrayStore(stage(self.stages, "segment", key.hexdigest()[:12], index))

@@ -84,8 +84,8 @@ class TextIndex:
         """
         total, clauses = self._searcher.num_docs, []
         for term, weight in weights.items():
-            if holders := self._searcher.doc_freq(field, term):
-                own_idf = math.log(1 + (total - holders + 0.5) / (holders + 0.5))
+            if frequency := self._searcher.doc_freq(field, term):
+                own_idf = math.log(1 + (total - frequency + 0.5) / (frequency + 0.5))
                 boosted = Query.boost_query(self._term(field, term), weight / own_idf)
                 clauses.append((Occur.Should, boosted))
         return self._run(Query.boolean_query(clauses), count)

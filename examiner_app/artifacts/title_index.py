@@ -9,7 +9,7 @@ from examiner_app.artifacts.text_index import TextIndex
 from examiner_app.domain.progress import Progress, chunks
 from examiner_app.domain.scheme import SUBCLASS, Scheme
 from examiner_app.readers.definitions import Definition
-from examiner_app.storage.array_store import Columns
+from examiner_app.storage.array_store import ArrayStore
 from examiner_app.text.vocabulary import Vocabulary
 from examiner_app.text.words import Words
 
@@ -19,7 +19,7 @@ _DEFINITION_CHARACTERS = 600
 
 
 @dataclass(frozen=True, eq=False)
-class Places:
+class TitleIndex:
     index: TextIndex
     """TITLE is a place's own; CONTEXT adds its ancestors' and the start of its definition."""
     title_tokens: sparse.csr_array
@@ -28,7 +28,7 @@ class Places:
     excludes: Sequence[str]
 
     @classmethod
-    def load(cls, folder: Columns) -> Places:
+    def load(cls, folder: ArrayStore) -> TitleIndex:
         return cls(
             TextIndex.open(folder.path / "text"),
             folder.table("title_tokens"),
@@ -38,8 +38,8 @@ class Places:
         )
 
 
-def write_places(
-    folder: Columns,
+def write_title_index(
+    folder: ArrayStore,
     scheme: Scheme,
     definitions: Mapping[str, Definition],
     vocabulary: Vocabulary,

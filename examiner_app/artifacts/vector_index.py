@@ -7,7 +7,7 @@ from typing import Any
 import hnswlib
 import numpy as np
 
-from examiner_app.domain.arrays import Floats, Ints, best
+from examiner_app.domain.arrays import Floats, Ints, top_k
 from examiner_app.domain.errors import BundleError
 from examiner_app.domain.progress import Progress, chunks, silent
 from examiner_app.storage.quantised import Quantised
@@ -81,13 +81,13 @@ class VectorIndex:
             everything = _joined(queries[part], 1, self._dense.shape[1]) @ self._dense.T
             everything[:, len(self._members) :] = -np.inf
             for at, row in enumerate(everything, part.start):
-                top = _best_of_many(row, count)
+                top = _top_k_of_many(row, count)
                 rows[at], scores[at] = self._members[top], row[top]
         return rows, scores
 
     def search_among(self, query: Floats, rows: Ints, count: int) -> Ints:
         scores = [self.score(query, rows[part]) for part in chunks(len(rows), 2048)]
-        return rows[best(np.concatenate(scores), count)] if scores else rows
+        return rows[top_k(np.concatenate(scores), count)] if scores else rows
 
     def score(self, query: Floats, rows: Ints) -> Floats:
         return np.asarray(self.vectors.products(rows, query) + self._bias[rows])
@@ -109,10 +109,10 @@ def _joined(vectors: Floats, bias: Floats | float, width: int) -> Floats:
     return wide
 
 
-def _best_of_many(scores: Floats, count: int) -> Ints:
-    """As `best`, after a cheap cut: the top scores lie in the blocks with the top maxima."""
+def _top_k_of_many(scores: Floats, count: int) -> Ints:
+    """As `top_k`, after a cheap cut: the top scores lie in the blocks with the top maxima."""
     maxima = scores.reshape(_BLOCK, -1).max(axis=0)
     if len(maxima) <= count:
-        return best(scores, count)
+        return top_k(scores, count)
     contenders = np.flatnonzero(scores >= np.partition(maxima, -count)[-count])
-    return contenders[best(scores[contenders], count)]
+    return contenders[top_k(scores[contenders], count)]

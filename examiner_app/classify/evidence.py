@@ -1,10 +1,10 @@
 """What there is to know about one label for one patent, beyond its score."""
 
 from examiner_app.classify.pipeline import Engine
-from examiner_app.domain.arrays import best, row_of
+from examiner_app.domain.arrays import row_of, top_k
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.ranking import Evidence, Request, SimilarPatent
-from examiner_app.text.encoded_patent import Reading, read
+from examiner_app.text.encoded_patent import EncodedPatent, encode_patents
 
 PRECEDENTS = 5
 _COMPARED = 5000
@@ -13,8 +13,8 @@ _COMPARED = 5000
 def gather_evidence(engine: Engine, patent: Patent, node: int, deep: bool) -> Evidence:
     scheme, places = engine.scheme, engine.bundle.places
     definition = (places.covers[node], places.excludes[node]) if places else ("", "")
-    (reading,) = read([patent], engine.bundle.model)
-    if reading.statement or not scheme.assignable[node]:
+    (encoded,) = encode_patents([patent], engine.bundle.model)
+    if encoded.statement or not scheme.assignable[node]:
         return Evidence(scheme.symbols[node], *definition)
     family = frozenset(
         scheme.symbols[sibling] for sibling in scheme.children(int(scheme.parents[node]))
@@ -23,19 +23,19 @@ def gather_evidence(engine: Engine, patent: Patent, node: int, deep: bool) -> Ev
     return Evidence(
         scheme.symbols[node],
         *definition,
-        _precedents(engine, reading, node),
+        _precedents(engine, encoded, node),
         {label.symbol: label for label in siblings},
     )
 
 
-def _precedents(engine: Engine, reading: Reading, node: int) -> tuple[SimilarPatent, ...]:
+def _precedents(engine: Engine, encoded: EncodedPatent, node: int) -> tuple[SimilarPatent, ...]:
     found = []
     for corpus in engine.panel.corpora:
-        rows = row_of(corpus.holders, node)[-_COMPARED:]
-        rows = rows[corpus.others(rows, reading.patent)]
-        likeness = corpus.vectors[rows] @ reading.vector
+        rows = row_of(corpus.patents_by_label, node)[-_COMPARED:]
+        rows = rows[corpus.others(rows, encoded.patent)]
+        likeness = corpus.vectors[rows] @ encoded.vector
         found += [
             corpus.cite(int(rows[at]), float(likeness[at]), engine.scheme)
-            for at in best(likeness, PRECEDENTS)
+            for at in top_k(likeness, PRECEDENTS)
         ]
     return tuple(sorted(found, key=lambda similar: -similar.similarity)[:PRECEDENTS])

@@ -12,7 +12,7 @@ from examiner_app.domain.explanation import Explanation
 from examiner_app.domain.passages import Passage
 from examiner_app.domain.progress import Progress
 from examiner_app.domain.ranking import CROSS_ENCODER
-from examiner_app.text.encoded_patent import Reading
+from examiner_app.text.encoded_patent import EncodedPatent
 from examiner_app.text.transformer import PatentTransformer
 from examiner_app.text.words import locate_words
 from examiner_app.text.words_encoder import COSINE_SCALE
@@ -23,12 +23,12 @@ _STEPS_AT_ONCE = 2
 
 
 def explain_cross_encoder(
-    bundle: Bundle, reader: CloseReader, reading: Reading, node: int, progress: Progress
+    bundle: Bundle, reader: CloseReader, encoded: EncodedPatent, node: int, progress: Progress
 ) -> Explanation:
     """Over the passage that best supports the label, of those that were read."""
-    chosen = reading.key_rows
-    support = reading.support(bundle.labels.vectors[np.array([node])])[0]
-    passage = reading.headed[chosen[int(support[chosen].argmax())]]
+    chosen = encoded.key_rows
+    support = encoded.support(bundle.labels.vectors[np.array([node])])[0]
+    passage = encoded.titled[chosen[int(support[chosen].argmax())]]
 
     def score(
         network: PatentTransformer, embedded: torch.Tensor, real: torch.Tensor
@@ -48,11 +48,11 @@ def explain_cross_encoder(
 def explain_tokens(
     network: PatentTransformer,
     passage: Passage,
-    judge: Callable[[torch.Tensor, torch.Tensor], torch.Tensor],
+    score_tokens: Callable[[torch.Tensor, torch.Tensor], torch.Tensor],
     symbol_and_view: tuple[str, str],
     progress: Progress,
 ) -> Explanation:
-    """`judge` scores embedded tokens, given which of them are real."""
+    """`score_tokens` scores embedded tokens, given which of them are real."""
     tokens, real, (spans,) = network.tokenise([passage.model_input], MAX_TOKENS)
     # From [MASK] the integral converges in far fewer steps than from padding or zeros.
     masked = tokens.clone()
@@ -61,7 +61,7 @@ def explain_tokens(
     def score(embedded: torch.Tensor) -> torch.Tensor:
         progress("Explaining", 0, 0)
         # Captum wants the score where its inputs are, and an own scheme's head is on the CPU.
-        return judge(embedded, real.expand(len(embedded), -1)).to(embedded.device)
+        return score_tokens(embedded, real.expand(len(embedded), -1)).to(embedded.device)
 
     attributions, error = IntegratedGradients(score).attribute(
         network.embed(tokens),

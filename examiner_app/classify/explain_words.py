@@ -6,19 +6,19 @@ from captum.attr import IntegratedGradients
 
 from examiner_app.domain.arrays import Floats
 from examiner_app.domain.explanation import Explanation
-from examiner_app.text.encoded_patent import Reading
+from examiner_app.text.encoded_patent import EncodedPatent
 from examiner_app.text.words_encoder import compact
 
 STEPS = 8
 
 
-def explain_words(reading: Reading, label: Floats, symbol: str, view: str) -> Explanation:
+def explain_words(encoded: EncodedPatent, label: Floats, symbol: str, view: str) -> Explanation:
     """Divide among the words the product of the patent's vector and a label's."""
-    encoder, bags = reading.model.words, reading.bags
+    encoder, bags = encoded.model.words, encoded.bags
     tokens, weights = compact(bags)
     vectors = encoder.token_vectors(tokens)
-    slopes, error = _mean_slopes(reading, np.asarray(weights @ vectors), torch.from_numpy(label))
-    words, (positions, said, amounts) = reading.words, reading.occurrences
+    slopes, error = _mean_slopes(encoded, np.asarray(weights @ vectors), torch.from_numpy(label))
+    words, (positions, said, amounts) = encoded.words, encoded.occurrences
     passages, slots = words.owners[positions], np.searchsorted(tokens, said)
     # A token's weight is the root of its count, which its occurrences share.
     shares = amounts / weights[passages, slots]
@@ -26,26 +26,26 @@ def explain_words(reading: Reading, label: Floats, symbol: str, view: str) -> Ex
         positions, shares * (slopes @ vectors.T)[passages, slots], len(words.sequence)
     )
     heard = by_word != 0
-    spans, passage_shares = reading.spans[heard], reading.weights[words.owners[heard]]
+    spans, passage_shares = encoded.spans[heard], encoded.weights[words.owners[heard]]
     return Explanation.of(
         symbol, view, "the whole text", spans, by_word[heard], error, passage_shares
     )
 
 
-def _mean_slopes(reading: Reading, sums: Floats, label: torch.Tensor) -> tuple[Floats, float]:
+def _mean_slopes(encoded: EncodedPatent, sums: Floats, label: torch.Tensor) -> tuple[Floats, float]:
     """The score's gradient by each passage's sum of tokens, on the way up from the empty text.
 
     The lengths that normalise are held at their final values. Otherwise the score would be
     the same all along the path, and no word would get any credit.
     """
-    head = {name: torch.from_numpy(values) for name, values in reading.model.words.head.items()}
+    head = {name: torch.from_numpy(values) for name, values in encoded.model.words.head.items()}
     final = torch.from_numpy(sums)
     lengths = final.norm(dim=1, keepdim=True).clamp(min=1e-12)
     plain, pulls = final / lengths, head["outer"] @ label
     drives = plain @ head["inner"]
     refined = plain + (drives + head["bias"]).relu() @ head["outer"]
-    whole = np.linalg.norm(reading.weights @ reading.passage_vectors)
-    shares = torch.from_numpy(reading.weights / whole) / refined.norm(dim=1)
+    whole = np.linalg.norm(encoded.weights @ encoded.passage_vectors)
+    shares = torch.from_numpy(encoded.weights / whole) / refined.norm(dim=1)
 
     # Only the hidden units bend along the path, so only they need integrating.
     def score(partial: torch.Tensor) -> torch.Tensor:

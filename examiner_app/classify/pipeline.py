@@ -13,8 +13,8 @@ from examiner_app.domain.errors import InputError
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.ranking import Ranking, Request
 from examiner_app.ltr.candidates import Panel
-from examiner_app.ltr.ranker import Ranker, Weighing, weigh, weigh_closely
-from examiner_app.text.encoded_patent import Reading, read
+from examiner_app.ltr.ranker import Ranker, ScoredCandidates, weigh, weigh_closely
+from examiner_app.text.encoded_patent import EncodedPatent, encode_patents
 
 if TYPE_CHECKING:
     from examiner_app.text.device import Device
@@ -30,7 +30,7 @@ class Engine:
     def __init__(self, bundle: Bundle, device: Device | None = None) -> None:
         self.bundle, self.scheme, self.panel = bundle, bundle.scheme, Panel(bundle, device)
         self.ranker = Ranker.load(bundle.model.folder / "ranker")
-        self._weigh_one = lru_cache(2)(lambda reading, deep, _: self._weigh([reading], deep))
+        self._weigh_one = lru_cache(2)(lambda encoded, deep, _: self._weigh([encoded], deep))
 
     def answer(self, patent: Patent, request: Request) -> Ranking:
         return self._rank_batch([patent], self._answerer(request))[0]
@@ -63,26 +63,37 @@ class Engine:
         return Answerer(self.panel, self.ranker, request, Scope.of(self.scheme, request))
 
     def _rank_batch(self, patents: list[Patent], answerer: Answerer) -> list[Ranking]:
-        readings = read(patents, self.bundle.model)
-        usable = [reading for reading in readings if not reading.statement]
+        encoded_patents = encode_patents(patents, self.bundle.model)
+        usable = [encoded for encoded in encoded_patents if not encoded.statement]
         rankings = iter(self._rank_readings(usable, answerer) if usable else ())
-        return [Ranking(statement=r.statement) if r.statement else next(rankings) for r in readings]
+        return [
+            Ranking(statement=r.statement) if r.statement else next(rankings)
+            for r in encoded_patents
+        ]
 
-    def _rank_readings(self, readings: list[Reading], answerer: Answerer) -> list[Ranking]:
+    def _rank_readings(
+        self, encoded_patents: list[EncodedPatent], answerer: Answerer
+    ) -> list[Ranking]:
         request = answerer.request
         if request.fast:
-            return list(map(answerer.fast, self.panel.hear(readings, words_only=True)))
-        if len(readings) == 1:  # the open patent is asked about again and again
-            return [answerer.full(*self._weigh_one(readings[0], request.deep, self.panel.finished))]
-        return list(map(answerer.full, self._weigh(readings, request.deep)))
+            return list(map(answerer.fast, self.panel.hear(encoded_patents, words_only=True)))
+        if len(encoded_patents) == 1:  # the open patent is asked about again and again
+            return [
+                answerer.full(
+                    *self._weigh_one(encoded_patents[0], request.deep, self.panel.finished)
+                )
+            ]
+        return list(map(answerer.full, self._weigh(encoded_patents, request.deep)))
 
-    def _weigh(self, readings: list[Reading], deep: bool) -> list[Weighing]:
+    def _weigh(self, encoded_patents: list[EncodedPatent], deep: bool) -> list[ScoredCandidates]:
         """Owes nothing to what is asked, so that a place has one probability."""
         panel, merit = self.panel, self.ranker.merit
-        weighings = [weigh(panel, merit, hearing) for hearing in panel.hear(readings)]
+        scored_sets = [
+            weigh(panel, merit, candidates) for candidates in panel.hear(encoded_patents)
+        ]
         if deep and self.bundle.model.transformer:
-            return weigh_closely(panel, merit, weighings)
-        return weighings
+            return weigh_closely(panel, merit, scored_sets)
+        return scored_sets
 
 
 def batches(patents: Iterable[Patent], size: int) -> Iterator[list[Patent]]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from examiner_app.classify.allocation import propose
 from examiner_app.classify.scope import Scope
-from examiner_app.domain.arrays import Floats, Ints, best
+from examiner_app.domain.arrays import Floats, Ints, top_k
 from examiner_app.domain.ranking import (
     NO_INVENTION,
     NO_LIKELY_GROUP,
@@ -26,10 +26,10 @@ from examiner_app.ltr.calibration import (
     view_inputs,
     view_place_inputs,
 )
-from examiner_app.ltr.candidates import Hearing, Panel
-from examiner_app.ltr.ranker import UNRETRIEVED, Ranker, Weighing, score_others
+from examiner_app.ltr.candidates import Candidates, Panel
+from examiner_app.ltr.ranker import UNRETRIEVED, Ranker, ScoredCandidates, score_others
 from examiner_app.text.invention import looks_like_an_invention
-from examiner_app.views.words import FAVOURITES
+from examiner_app.views.words import TOP_K
 
 LIKELY_GROUP = 0.15
 """Where no group reaches this, nothing is proposed."""
@@ -37,7 +37,7 @@ SURE_GROUP = 0.7
 SURE_PLACE = 0.8
 MIN_SIMILARITY = 0.5
 SIMILAR_PATENTS = 10
-RIVALS = 20
+PRECEDENCE_CHECKED = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,50 +51,50 @@ class Answerer:
     def calibration(self) -> Calibration:
         return self.ranker.calibration
 
-    def fast(self, hearing: Hearing) -> Ranking:
+    def fast(self, candidates: Candidates) -> Ranking:
         """By the words view alone: labels and confidences, and nothing else."""
-        scheme, opinion, reading = (
+        scheme, view_scores, encoded = (
             self.panel.bundle.scheme,
-            hearing.opinions[WORDS],
-            hearing.reading,
+            candidates.by_view[WORDS],
+            candidates.encoded,
         )
-        asked = self._asked(hearing)
+        asked = self._asked(candidates)
         if self.request.level is not Level.GROUP:
-            groups = np.concatenate([opinion.favourites, asked])
+            groups = np.concatenate([view_scores.top_labels, asked])
             nodes = _in_order(
                 scheme.at_level(groups[self.scope.groups[groups]], self.request.level)
             )
-            inputs = view_place_inputs(WORDS, opinion, scheme, nodes, reading)
+            inputs = view_place_inputs(WORDS, view_scores, scheme, nodes, encoded)
         elif len(nodes := asked):
-            inputs = view_inputs(WORDS, opinion.judge(nodes), reading)
+            inputs = view_inputs(WORDS, view_scores.log_share_of(nodes), encoded)
         else:
             nodes, shares = (
-                opinion.favourites[: self.request.top],
-                opinion.shares[: self.request.top],
+                view_scores.top_labels[: self.request.top],
+                view_scores.shares[: self.request.top],
             )
-            inputs = view_inputs(WORDS, np.log(shares), reading)
+            inputs = view_inputs(WORDS, np.log(shares), encoded)
         confidences = self.calibration(inputs)
-        top = best(confidences, self.request.top)
+        top = top_k(confidences, self.request.top)
         labels = tuple(
             Suggestion(scheme.symbols[node], scheme.titles[node], confidence, {WORDS: confidence})
             for node, confidence in zip(nodes[top].tolist(), confidences[top].tolist(), strict=True)
         )
-        return Ranking(labels, notes=reading.notes)
+        return Ranking(labels, notes=encoded.notes)
 
-    def full(self, weighing: Weighing) -> Ranking:
-        hearing, bundle, request = weighing.hearing, self.panel.bundle, self.request
-        scheme, reading = bundle.scheme, hearing.reading
-        likely = self.ranker.confidences(weighing)
-        places, place_confidences = self._places(weighing.nodes, likely)
-        others = np.setdiff1d(self._asked(hearing), weighing.nodes)
-        nodes = np.append(weighing.nodes, others)
-        confidences = np.append(likely, score_others(self.panel, self.ranker, weighing, others))
-        order = best(confidences, len(nodes))
+    def full(self, scored: ScoredCandidates) -> Ranking:
+        candidates, bundle, request = scored.candidates, self.panel.bundle, self.request
+        scheme, encoded = bundle.scheme, candidates.encoded
+        likely = self.ranker.confidences(scored)
+        places, place_confidences = self._places(scored.nodes, likely)
+        others = np.setdiff1d(self._asked(candidates), scored.nodes)
+        nodes = np.append(scored.nodes, others)
+        confidences = np.append(likely, score_others(self.panel, self.ranker, scored, others))
+        order = top_k(confidences, len(nodes))
         order = order[self.scope.groups[nodes[order]]]
         groups, group_confidences = nodes[order], confidences[order]
 
         no_proposal = None
-        if not looks_like_an_invention(reading):
+        if not looks_like_an_invention(encoded):
             no_proposal = NO_INVENTION
         elif group_confidences[0] < LIKELY_GROUP and not request.within:
             no_proposal = NO_LIKELY_GROUP
@@ -113,27 +113,27 @@ class Answerer:
         top = np.argsort(-ranked_confidences, kind="stable")[: request.top]
         unsure = likely.max() < SURE_GROUP and no_proposal != NO_INVENTION
         return Ranking(
-            self._suggestions(hearing, ranked[top], ranked_confidences[top], roles),
-            notes=reading.notes,
+            self._suggestions(candidates, ranked[top], ranked_confidences[top], roles),
+            notes=encoded.notes,
             allocation=allocation,
             no_proposal=no_proposal,
             sure_place=self._sure_place(places, place_confidences) if unsure else None,
             places=by_place,
             groups=by_group,
-            similar=self._similar(hearing),
-            earlier=self.panel.finished.copies_of(reading.patent),
-            read_closely=hearing.read_closely,
+            similar=self._similar(candidates),
+            earlier=self.panel.finished.copies_of(encoded.patent),
+            read_closely=candidates.read_closely,
         )
 
-    def _asked(self, hearing: Hearing) -> Ints:
+    def _asked(self, candidates: Candidates) -> Ints:
         """More groups, where the usual candidates cannot fill the request."""
-        request, labels, vector = self.request, self.panel.bundle.labels, hearing.reading.vector
+        request, labels, vector = self.request, self.panel.bundle.labels, candidates.encoded.vector
         count = (
             request.top * {Level.GROUP: 1, Level.MAIN_GROUP: 30, Level.SUBCLASS: 60}[request.level]
         )
         if self.scope.narrowed:
             return labels.search_among(vector, self.scope.nodes, max(count, 50))
-        if count > FAVOURITES // 2:
+        if count > TOP_K // 2:
             return labels.search(vector[None], count)[0][0]
         return np.zeros(0, np.int64)
 
@@ -173,43 +173,43 @@ class Answerer:
         )
 
     def _suggestions(
-        self, hearing: Hearing, nodes: Ints, confidences: Floats, roles: Mapping[str, Role]
+        self, candidates: Candidates, nodes: Ints, confidences: Floats, roles: Mapping[str, Role]
     ) -> tuple[Suggestion, ...]:
-        scheme, reading = self.panel.bundle.scheme, hearing.reading
+        scheme, encoded = self.panel.bundle.scheme, candidates.encoded
         views: list[dict[str, float]] = [{} for _ in nodes]
-        for name, opinion in hearing.opinions.items():
+        for name, view_scores in candidates.by_view.items():
             if self.request.level is Level.GROUP:
-                inputs = view_inputs(name, opinion.judge(nodes), reading)
+                inputs = view_inputs(name, view_scores.log_share_of(nodes), encoded)
             else:
-                inputs = view_place_inputs(name, opinion, scheme, nodes, reading)
+                inputs = view_place_inputs(name, view_scores, scheme, nodes, encoded)
             judged = np.ones(len(nodes), bool)
-            if opinion.partial:
-                judged = np.isin(nodes, scheme.at_level(opinion.favourites, self.request.level))
+            if view_scores.partial:
+                judged = np.isin(nodes, scheme.at_level(view_scores.top_labels, self.request.level))
             for at, score in enumerate(self.calibration(inputs).tolist()):
                 if judged[at]:
                     views[at][name] = score
-        rivals = nodes[:RIVALS].tolist()
-        supports = reading.support(self.panel.bundle.labels.vectors[nodes]).argmax(axis=1)
+        leading = nodes[:PRECEDENCE_CHECKED].tolist()
+        supports = encoded.support(self.panel.bundle.labels.vectors[nodes]).argmax(axis=1)
         return tuple(
             Suggestion(
                 scheme.symbols[node],
                 scheme.titles[node],
                 confidence,
                 scores,
-                reading.passages[support],
+                encoded.passages[support],
                 roles.get(scheme.symbols[node]),
-                tuple(scheme.symbols[other] for other in yields_to(scheme, node, rivals)),
+                tuple(scheme.symbols[other] for other in yields_to(scheme, node, leading)),
             )
             for node, confidence, scores, support in zip(
                 nodes.tolist(), confidences.tolist(), views, supports, strict=True
             )
         )
 
-    def _similar(self, hearing: Hearing) -> tuple[SimilarPatent, ...]:
+    def _similar(self, candidates: Candidates) -> tuple[SimilarPatent, ...]:
         scheme = self.panel.bundle.scheme
         found = {
             (near.corpus, near.row): near.similarity
-            for o in hearing.opinions.values()
+            for o in candidates.by_view.values()
             for near in o.neighbours
         }
         nearest = sorted(found.items(), key=lambda pair: -pair[1])[:SIMILAR_PATENTS]

@@ -9,7 +9,7 @@ from examiner_app.artifacts.title_index import CONTEXT, TITLE
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.scheme import Scheme
 from examiner_app.text.words import Words
-from examiner_app.text.words_encoder import text_bags
+from examiner_app.text.words_encoder import text_token_weights
 
 MAX_QUERY = 200
 _UNFINISHED = re.compile(r"([A-HY]\d\d?[A-Z]?)0*(\d{0,4}(?:/\d{0,6})?)")
@@ -60,7 +60,7 @@ def _by_meaning(bundle: Bundle, text: str, count: int) -> list[int]:
     if not (encoder.vocabulary.stems_in(words) >= 0).any():
         return []
     return list(
-        bundle.labels.search(encoder.encode(text_bags(encoder.vocabulary, words)), count)[0][
+        bundle.labels.search(encoder.encode(text_token_weights(encoder.vocabulary, words)), count)[
             0
-        ].tolist()
+        ][0].tolist()
     )

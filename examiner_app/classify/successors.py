@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from examiner_app.classify.pipeline import Engine
-from examiner_app.domain.arrays import Floats, best, unit
+from examiner_app.domain.arrays import Floats, top_k, unit
 from examiner_app.domain.decision import Decision
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.ranking import Request, Suggestion
@@ -22,8 +22,8 @@ _LIKENESS_WEIGHT = 10.0
 class Reclassifier:
     def __init__(self, engine: Engine) -> None:
         self._engine, self.history = engine, engine.bundle.history()
-        self._heirs = lru_cache(1024)(self._find_heirs)
-        self._wordings = lru_cache(1)(self._added_wordings)
+        self._candidates_for = lru_cache(1024)(self._find_candidates)
+        self._added_vectors = lru_cache(1)(self._encode_added)
 
     def outdated(self, patent: Patent | None, decisions: Iterable[Decision]) -> list[Outdated]:
         return [
@@ -39,38 +39,38 @@ class Reclassifier:
                 scheme.symbols[scheme.subtree(scheme.nodes[decision.symbol])], 0.0
             )
         else:
-            likeness = self._heirs(decision.symbol, decision.title)
+            likeness = self._candidates_for(decision.symbol, decision.title)
         request = Request(min(len(likeness), 100) or _CANDIDATES, only=frozenset(likeness) or None)
         labels = self._engine.answer(patent, request).labels
-        merits = [
+        scores = [
             np.log(label.confidence) + _LIKENESS_WEIGHT * likeness.get(label.symbol, 0)
             for label in labels
         ]
-        return [labels[at] for at in best(np.array(merits), SUCCESSORS)]
+        return [labels[at] for at in top_k(np.array(scores), SUCCESSORS)]
 
-    def _find_heirs(self, symbol: str, title: str) -> dict[str, float]:
+    def _find_candidates(self, symbol: str, title: str) -> dict[str, float]:
         """The new groups, and those near the gap, whose titles are most like the removed one's."""
         scheme, change = self._engine.scheme, self.history.latest[Kind.REMOVED].get(symbol)
         survivor = scheme.nodes.get(change.survivor if change else f"{symbol.partition('/')[0]}/00")
         around = [] if survivor is None else list(range(survivor, scheme.ends[survivor]))
-        added, wordings = self._wordings()
+        added, vectors = self._added_vectors()
         if not (nodes := [*added, *around]):
             return {}
         old = self._encode([list(change.old_titles) if change else [title]])[0]
-        likeness = np.concatenate([wordings, self._wording_of(around)]) @ old
-        kept = [*best(likeness, _CANDIDATES), *range(len(added), len(nodes))[:1]]
+        likeness = np.concatenate([vectors, self._encode_places(around)]) @ old
+        kept = [*top_k(likeness, _CANDIDATES), *range(len(added), len(nodes))[:1]]
         return {scheme.symbols[nodes[at]]: float(likeness[at]) for at in kept}
 
-    def _added_wordings(self) -> tuple[list[int], Floats]:
+    def _encode_added(self) -> tuple[list[int], Floats]:
         scheme = self._engine.scheme
         added = [
             scheme.nodes[s]
             for s in self.history.latest[Kind.ADDED]
             if "/" in s and s in scheme.nodes
         ]
-        return added, self._wording_of(added)
+        return added, self._encode_places(added)
 
-    def _wording_of(self, nodes: list[int]) -> Floats:
+    def _encode_places(self, nodes: list[int]) -> Floats:
         return self._encode([self._engine.scheme.title_path(node, SUBCLASS) for node in nodes])
 
     def _encode(self, paths: list[list[str]]) -> Floats:

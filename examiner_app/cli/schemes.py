@@ -16,7 +16,7 @@ from examiner_app.storage.locations import shipped
 
 if TYPE_CHECKING:
     from examiner_app.own_schemes.pool import Pool
-    from examiner_app.own_schemes.trainer import Study
+    from examiner_app.own_schemes.trainer import Trainer
 
 corpus_option = click.option(
     "--corpus",
@@ -55,7 +55,7 @@ scheme.command_class = TakesCorpusFiles
 )
 def label(source: str, corpus: tuple[str, ...], reviewed: Path | None, out: str) -> None:
     """Write each patent's weak labels, with their ancestors, as JSON Lines."""
-    from examiner_app.own_schemes.definition import Outline
+    from examiner_app.own_schemes.definition import SchemeDefinition
     from examiner_app.own_schemes.reviews import read_reviews
     from examiner_app.own_schemes.sample import Sample
     from examiner_app.storage.atomic import replacing
@@ -66,18 +66,18 @@ def label(source: str, corpus: tuple[str, ...], reviewed: Path | None, out: str)
         if path and path != "-"
     ):
         raise click.UsageError("--out would overwrite one of the inputs.")
-    outline, pool = Outline.read(source), _pool(corpus)
+    definition, pool = SchemeDefinition.read(source), _pool(corpus)
     reviews = (
-        {r.patent.id: r.labels for r in read_reviews(reviewed, pool, outline.scheme)}
+        {r.patent.id: r.labels for r in read_reviews(reviewed, pool, definition.scheme)}
         if reviewed
         else {}
     )
-    sample = Sample.draw(outline, pool, outline.label(pool.index))
+    sample = Sample.draw(definition, pool, definition.label(pool.index))
     lines = (
         json.dumps(
             {
                 "id": name,
-                "labels": reviews.get(name, outline.symbols(flags)),
+                "labels": reviews.get(name, definition.symbols(flags)),
                 "reviewed": name in reviews,
             }
         )
@@ -115,11 +115,11 @@ def train(
     from examiner_app.storage.artifact_folder import check_replaceable
 
     check_replaceable(out, "bundle")
-    study = _study(source, corpus, reviewed, Options(**options))
-    selection = select_model(study, None)
+    trainer = _trained(source, corpus, reviewed, Options(**options))
+    selection = select_model(trainer, None)
     rules_only = selection.winner == "rules"
     verdict = selection.reason + " So the bundle has the rules alone." * rules_only
-    report = study.save(out, rules_only, verdict)
+    report = trainer.save(out, rules_only, verdict)
     _tell({"weak labels": report["counts"], **report["scores"]}, [*report["warnings"], verdict])
 
 
@@ -130,11 +130,11 @@ def train(
 )
 def queue(source: str, corpus: tuple[str, ...], reviewed: Path | None, top: int) -> None:
     """List the reviews that would teach most. Mend `labels` to use them as --reviewed."""
-    study = _study(source, corpus, reviewed, Options())
-    patents, symbols = study.queue(top), study.outline.symbols
-    features, hits = study.tagger.meet(patents)
+    trainer = _trained(source, corpus, reviewed, Options())
+    patents, symbols = trainer.queue(top), trainer.definition.symbols
+    features, hits = trainer.model.inputs_of(patents)
     for patent, likely, matched in zip(
-        patents, study.tagger.proposals(features, hits), hits, strict=True
+        patents, trainer.model.proposals(features, hits), hits, strict=True
     ):
         labels = {"labels": symbols(likely), "rule_labels": symbols(matched)}
         print(
@@ -148,11 +148,11 @@ def queue(source: str, corpus: tuple[str, ...], reviewed: Path | None, top: int)
 @_scheme_inputs
 def keywords(source: str, corpus: tuple[str, ...], reviewed: Path | None) -> None:
     """Suggest keywords for each class."""
-    study = _study(source, corpus, reviewed, Options())
+    trainer = _trained(source, corpus, reviewed, Options())
     rows = [
         [s, str(k.found), str(k.others), k.rule]
-        for s in study.outline.scheme.symbols
-        for k in study.keywords(s)
+        for s in trainer.definition.scheme.symbols
+        for k in trainer.keywords(s)
     ]
     print_table([["class", "likely", "unlikely", "keyword"], *rows], last_is_text=True)
 
@@ -188,17 +188,19 @@ def _pool(corpus: tuple[str, ...]) -> Pool:
     return pool
 
 
-def _study(source: str, corpus: tuple[str, ...], reviewed: Path | None, options: Options) -> Study:
-    from examiner_app.own_schemes.definition import Outline
+def _trained(
+    source: str, corpus: tuple[str, ...], reviewed: Path | None, options: Options
+) -> Trainer:
+    from examiner_app.own_schemes.definition import SchemeDefinition
     from examiner_app.own_schemes.reviews import read_reviews
-    from examiner_app.own_schemes.trainer import Study
+    from examiner_app.own_schemes.trainer import Trainer
 
-    outline, pool = Outline.read(source), _pool(corpus)
-    reviews = read_reviews(reviewed, pool, outline.scheme) if reviewed else []
+    definition, pool = SchemeDefinition.read(source), _pool(corpus)
+    reviews = read_reviews(reviewed, pool, definition.scheme) if reviewed else []
     with progress_bars() as progress:
-        study = Study(outline, pool, options, progress)
-    study.learn(reviews)
-    return study
+        trainer = Trainer(definition, pool, options, progress)
+    trainer.learn(reviews)
+    return trainer
 
 
 def _tell(tables: dict[str, Any], sentences: Iterable[str]) -> None:

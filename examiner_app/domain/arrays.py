@@ -43,7 +43,7 @@ def softmax(scores: Floats, among: Flags) -> Floats:
     return np.asarray(weights / weights.sum())
 
 
-def best(scores: Floats, count: int) -> Ints:
+def top_k(scores: Floats, count: int) -> Ints:
     """Positions of the highest scores, highest first."""
     if len(scores) <= count:
         return np.argsort(-scores, kind="stable")

@@ -15,8 +15,8 @@ from examiner_app.domain.scheme import MAIN_GROUP, SUBCLASS, Level, Scheme
 from examiner_app.evaluation.metrics import (
     DEPTH,
     Bin,
+    RankedList,
     Scores,
-    Trial,
     calibration_error,
     ranking_scores,
     reliability,
@@ -53,9 +53,9 @@ def rank_all(
     return rankings
 
 
-def trial_of(ranking: Ranking, truth: Iterable[str]) -> Trial:
+def ranked_list_of(ranking: Ranking, truth: Iterable[str]) -> RankedList:
     labels = ranking.labels
-    return Trial(
+    return RankedList(
         [label.symbol for label in labels], set(truth), [label.confidence for label in labels]
     )
 
@@ -66,7 +66,8 @@ def measure(
     """Every listed symbol is truth, also one that the bundle's scheme lacks."""
     rankings = rank_all(engine, patents, request, "Ranking", progress)
     groups = [
-        trial_of(ranking, patent.cpc) for patent, ranking in zip(patents, rankings, strict=True)
+        ranked_list_of(ranking, patent.cpc)
+        for patent, ranking in zip(patents, rankings, strict=True)
     ]
     levels = {Level.GROUP: groups}
     for level in _DEPTHS:
@@ -79,21 +80,21 @@ def measure(
                 progress,
             )
         levels[level] = [
-            trial_of(lifted[at], truth)
+            ranked_list_of(lifted[at], truth)
             if request.fast
-            else _place_trial(engine.scheme, rankings[at], truth, level)
+            else _ranked_places(engine.scheme, rankings[at], truth, level)
             for at, patent in enumerate(patents)
             for truth in [{lift_symbol(engine.scheme, symbol, level) for symbol in patent.cpc}]
         ]
-    bins = {level.value: reliability(trials) for level, trials in levels.items()}
+    bins = {level.value: reliability(ranked_lists) for level, ranked_lists in levels.items()}
     by_level = {
-        level.value: ranking_scores(trials)
+        level.value: ranking_scores(ranked_lists)
         | {"calibration error": calibration_error(bins[level.value])}
-        for level, trials in levels.items()
+        for level, ranked_lists in levels.items()
     }
     sections = defaultdict(list)
-    for patent, trial in zip(patents, groups, strict=True):
-        sections[(patent.first or patent.cpc[0])[0]].append(trial)
+    for patent, ranked_list in zip(patents, groups, strict=True):
+        sections[(patent.first or patent.cpc[0])[0]].append(ranked_list)
     return Evaluation(
         by_level[Level.GROUP.value]
         | _headlines(patents, groups)
@@ -119,23 +120,23 @@ def lift_symbol(scheme: Scheme, symbol: str, level: Level) -> str:
     return symbol[:4] if level is Level.SUBCLASS else f"{symbol.partition('/')[0]}/00"
 
 
-def _place_trial(scheme: Scheme, ranking: Ranking, truth: set[str], level: Level) -> Trial:
+def _ranked_places(scheme: Scheme, ranking: Ranking, truth: set[str], level: Level) -> RankedList:
     places = [
         symbol for symbol in ranking.places if scheme.depths[scheme.nodes[symbol]] == _DEPTHS[level]
     ]
     ranked = sorted(places, key=ranking.places.__getitem__, reverse=True)[:DEPTH]
-    return Trial(ranked, truth, [ranking.places[symbol] for symbol in ranked])
+    return RankedList(ranked, truth, [ranking.places[symbol] for symbol in ranked])
 
 
-def _headlines(patents: Sequence[Patent], trials: Sequence[Trial]) -> Scores:
+def _headlines(patents: Sequence[Patent], ranked_lists: Sequence[RankedList]) -> Scores:
     firsts = [
-        patent.first in trial.ranked
-        for patent, trial in zip(patents, trials, strict=True)
+        patent.first in ranked_list.ranked
+        for patent, ranked_list in zip(patents, ranked_lists, strict=True)
         if patent.first
     ]
     subclasses = [
-        any(top[:4] == true[:4] for top in trial.ranked[:1] for true in trial.truth)
-        for trial in trials
+        any(top[:4] == true[:4] for top in ranked_list.ranked[:1] for true in ranked_list.truth)
+        for ranked_list in ranked_lists
     ]
     scores = {"first@10": float(np.mean(firsts))} if firsts else {}
     return scores | {"top group's subclass": float(np.mean(subclasses))}
@@ -157,18 +158,20 @@ def _allocation_scores(patents: Sequence[Patent], rankings: Sequence[Ranking]) -
     } | ({"proposed first is first": float(np.mean(firsts))} if firsts else {})
 
 
-def _by_frequency(trials: Sequence[Trial], count_of: Callable[[str], float]) -> dict[str, Scores]:
+def _by_frequency(
+    ranked_lists: Sequence[RankedList], count_of: Callable[[str], float]
+) -> dict[str, Scores]:
     """How many true symbols are found, and whether listed ones keep their promise."""
 
     def band_of(symbol: str) -> str:
         return next(band for band, most in FREQUENCIES.items() if count_of(symbol) <= most)
 
     found, listed = defaultdict(list), defaultdict(list)
-    for trial in trials:
-        for symbol in trial.truth:
-            found[band_of(symbol)].append(symbol in trial.ranked)
-        for symbol, confidence in zip(trial.ranked, trial.confidences, strict=True):
-            listed[band_of(symbol)].append((confidence, symbol in trial.truth))
+    for ranked_list in ranked_lists:
+        for symbol in ranked_list.truth:
+            found[band_of(symbol)].append(symbol in ranked_list.ranked)
+        for symbol, confidence in zip(ranked_list.ranked, ranked_list.confidences, strict=True):
+            listed[band_of(symbol)].append((confidence, symbol in ranked_list.truth))
     scores = {}
     for band in filter(found.get, FREQUENCIES):
         confidence, right = np.mean(listed[band] or [(0.0, False)], axis=0)

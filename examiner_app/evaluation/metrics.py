@@ -16,7 +16,7 @@ Scores = dict[str, float]
 
 
 @dataclass(frozen=True)
-class Trial:
+class RankedList:
     """One patent's ranking beside its true symbols, of which there is at least one."""
 
     ranked: Sequence[str]
@@ -35,12 +35,12 @@ class Bin:
     right: float
 
 
-def ranking_scores(trials: Sequence[Trial]) -> Scores:
+def ranking_scores(ranked_lists: Sequence[RankedList]) -> Scores:
     """P, R and NDCG at each cutoff. A short or empty ranking misses the rest."""
-    hits = np.zeros((len(trials), DEPTH))
-    for row, trial in zip(hits, trials, strict=True):
-        row[: len(trial.hits)] = trial.hits
-    sizes = np.array([len(trial.truth) for trial in trials])
+    hits = np.zeros((len(ranked_lists), DEPTH))
+    for row, ranked_list in zip(hits, ranked_lists, strict=True):
+        row[: len(ranked_list.hits)] = ranked_list.hits
+    sizes = np.array([len(ranked_list.truth) for ranked_list in ranked_lists])
     found, gains = hits.cumsum(axis=1), (hits * _DISCOUNTS).cumsum(axis=1)
     ideal = _DISCOUNTS.cumsum()[np.minimum(np.arange(DEPTH), sizes[:, None] - 1)]
     tables = {
@@ -48,17 +48,19 @@ def ranking_scores(trials: Sequence[Trial]) -> Scores:
         "R": found / sizes[:, None],
         "NDCG": gains / ideal,
     }
-    return {"patents": len(trials)} | {
+    return {"patents": len(ranked_lists)} | {
         f"{name}@{cutoff}": float(table[:, cutoff - 1].mean())
         for name, table in tables.items()
         for cutoff in CUTOFFS
     }
 
 
-def reliability(trials: Sequence[Trial]) -> list[Bin]:
+def reliability(ranked_lists: Sequence[RankedList]) -> list[Bin]:
     """The top ten's labels, in equally wide bins of confidence."""
-    confidences: Floats = np.array([c for trial in trials for c in trial.confidences[:DEPTH]])
-    hits: Flags = np.array([hit for trial in trials for hit in trial.hits])
+    confidences: Floats = np.array(
+        [c for ranked_list in ranked_lists for c in ranked_list.confidences[:DEPTH]]
+    )
+    hits: Flags = np.array([hit for ranked_list in ranked_lists for hit in ranked_list.hits])
     numbers = np.minimum(confidences * BINS, BINS - 1).astype(int)
     members = (numbers == number for number in np.unique(numbers))
     return [Bin(int(m.sum()), float(confidences[m].mean()), float(hits[m].mean())) for m in members]

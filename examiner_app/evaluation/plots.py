@@ -11,7 +11,7 @@ from examiner_app.classify.pipeline import Engine
 from examiner_app.domain.arrays import unit
 from examiner_app.domain.patent import Patent
 from examiner_app.evaluation.metrics import Bin, Scores
-from examiner_app.text.encoded_patent import read
+from examiner_app.text.encoded_patent import encode_patents
 
 _BLUE = "#2563a8"
 _MAPPED_SUBCLASSES, _MAPPED_PATENTS = 5, 80
@@ -55,14 +55,18 @@ def embedding_map(engine: Engine, patents: Sequence[Patent]) -> Figure | None:
         members = [
             patent for patent, first in zip(patents, firsts, strict=True) if first == subclass
         ]
-        readings = [
-            r for r in read(members[:_MAPPED_PATENTS], engine.bundle.model) if not r.statement
+        encoded_patents = [
+            r
+            for r in encode_patents(members[:_MAPPED_PATENTS], engine.bundle.model)
+            if not r.statement
         ]
         reader = engine.panel.close_reader()
         vectors += (
-            list(reader.encode(readings)) if reader and readings else [r.vector for r in readings]
+            list(reader.encode(encoded_patents))
+            if reader and encoded_patents
+            else [r.vector for r in encoded_patents]
         )
-        owners += [number] * len(readings)
+        owners += [number] * len(encoded_patents)
         # A subclass is the mean of its groups, each counting by its training patents.
         subtree = scheme.subtree(scheme.nodes[subclass])
         labels.append(

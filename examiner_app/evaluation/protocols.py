@@ -8,7 +8,7 @@ from examiner_app.classify.pipeline import Engine
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress
 from examiner_app.domain.ranking import Request
-from examiner_app.evaluation.measure import Evaluation, rank_all, training_count, trial_of
+from examiner_app.evaluation.measure import Evaluation, rank_all, ranked_list_of, training_count
 from examiner_app.evaluation.metrics import Scores, ranking_scores
 
 SUBCLASSES, HELD_OUT = "subclasses", "groups held out of training"
@@ -45,13 +45,14 @@ def run_protocols(
     ).intersection(known)
     results = {SUBCLASSES: evaluation.by_level["subclass"]}
     for name, groups in sets.items():
-        if holders := [patent for patent in patents if groups.intersection(patent.cpc)]:
-            rankings = rank_all(engine, holders, Request(only=groups), f"Ranking {name}", progress)
-            pairs = zip(holders, rankings, strict=True)
-            trials = [
-                trial_of(ranking, groups.intersection(patent.cpc)) for patent, ranking in pairs
+        if labelled := [patent for patent in patents if groups.intersection(patent.cpc)]:
+            rankings = rank_all(engine, labelled, Request(only=groups), f"Ranking {name}", progress)
+            pairs = zip(labelled, rankings, strict=True)
+            ranked_lists = [
+                ranked_list_of(ranking, groups.intersection(patent.cpc))
+                for patent, ranking in pairs
             ]
-            results[name] = ranking_scores(trials) | {"labels": len(groups)}
+            results[name] = ranking_scores(ranked_lists) | {"labels": len(groups)}
     return {name: _beside_the_paper(name, scores) for name, scores in results.items()}
 
 

@@ -11,9 +11,9 @@ import numpy as np
 from examiner_app.domain.arrays import Floats, Ints, sigmoid
 from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER, NEIGHBOURS, TITLES, WORDS
 from examiner_app.domain.scheme import MAIN_GROUP, Scheme
-from examiner_app.ltr.features import ALIKE_SHARES, mass_beneath
-from examiner_app.text.encoded_patent import Reading
-from examiner_app.views.base import FLOOR, Details, Opinion
+from examiner_app.ltr.features import DEV_LIKE_SHARES, mass_beneath
+from examiner_app.text.encoded_patent import EncodedPatent
+from examiner_app.views.base import FLOOR, FeatureColumns, ViewScores
 
 Inputs = tuple[str, Floats]
 _MASSES = ("beneath", "beneath_parent", "in_main_group", "in_subclass")
@@ -31,14 +31,14 @@ class Calibration:
         return sigmoid(table @ weights[:-1] + weights[-1])
 
 
-def blend_inputs(merits: Floats, columns: Details) -> Floats:
+def blend_inputs(logits: Floats, columns: FeatureColumns) -> Floats:
     """The ranker's second stage is linear in these: the merit, and what the transformers add."""
 
     def column(name: str) -> Floats:
-        return columns.get(name, np.zeros(len(merits)))
+        return columns.get(name, np.zeros(len(logits)))
 
     inputs = [
-        merits,
+        logits,
         column(f"{CROSS_ENCODER}.change"),
         np.log1p(column("label.given")),
         column("label.given") == 0,
@@ -48,11 +48,11 @@ def blend_inputs(merits: Floats, columns: Details) -> Floats:
         inputs += [np.log(column(f"{view}.{mass}") + 1e-3) for mass in _MASSES]
     if "label.alike" in columns:  # a model of format 1 has no weights for these
         inputs += [np.log1p(column("label.alike")), np.log1p(column("label.weighed"))]
-        inputs += [column(f"label.{share}") for share in ALIKE_SHARES]
+        inputs += [column(f"label.{share}") for share in DEV_LIKE_SHARES]
     return np.stack(inputs, axis=1)
 
 
-def group_inputs(name: str, scores: Floats, columns: Details, extra: int = 0) -> Inputs:
+def group_inputs(name: str, scores: Floats, columns: FeatureColumns, extra: int = 0) -> Inputs:
     """A group's probability, from its score and from how strong the field is."""
     total = float(np.logaddexp.reduce(scores[: len(scores) - extra]))
     about_patent = [
@@ -65,20 +65,20 @@ def group_inputs(name: str, scores: Floats, columns: Details, extra: int = 0) ->
     return name, np.column_stack([scores - total, bend, np.tile(about_patent, (len(scores), 1))])
 
 
-def view_inputs(view: str, log_shares: Floats, reading: Reading) -> Inputs:
+def view_inputs(view: str, log_shares: Floats, encoded: EncodedPatent) -> Inputs:
     """A view's own probability for groups."""
     inputs = np.empty((len(log_shares), 3))
     inputs[:, 0], inputs[:, 1] = log_shares, np.exp(np.minimum(log_shares, 0) / 2)
-    inputs[:, 2] = _length(reading)
+    inputs[:, 2] = _length(encoded)
     return f"{view}.groups", inputs
 
 
 def view_place_inputs(
-    view: str, opinion: Opinion, scheme: Scheme, places: Ints, reading: Reading
+    view: str, view_scores: ViewScores, scheme: Scheme, places: Ints, encoded: EncodedPatent
 ) -> Inputs:
     """A view's own probability that a right group lies at or beneath each place."""
-    masses = mass_beneath(scheme, opinion.favourites, opinion.shares, places)
-    evidence = [np.log(masses + FLOOR), masses, np.full(len(places), _length(reading))]
+    masses = mass_beneath(scheme, view_scores.top_labels, view_scores.shares, places)
+    evidence = [np.log(masses + FLOOR), masses, np.full(len(places), _length(encoded))]
     return f"{view}.places", _by_depth(scheme, places, evidence)
 
 
@@ -97,8 +97,8 @@ def place_inputs(scheme: Scheme, nodes: Ints, confidences: Floats, places: Ints)
     return "places", _by_depth(scheme, places, evidence)
 
 
-def _length(reading: Reading) -> float:
-    return float(np.log(min(reading.subject_words, 60)))
+def _length(encoded: EncodedPatent) -> float:
+    return float(np.log(min(encoded.subject_words, 60)))
 
 
 def _by_depth(scheme: Scheme, places: Ints, evidence: list[Floats]) -> Floats:

@@ -13,8 +13,8 @@ from examiner_app.artifacts.finished_patents import FinishedPatents
 from examiner_app.domain.arrays import Ints
 from examiner_app.domain.passages import Passage
 from examiner_app.domain.ranking import BI_ENCODER, WORDS
-from examiner_app.text.encoded_patent import Reading
-from examiner_app.views.base import Opinion, View
+from examiner_app.text.encoded_patent import EncodedPatent
+from examiner_app.views.base import View, ViewScores
 from examiner_app.views.graph import GraphView
 from examiner_app.views.neighbours import NeighboursView
 from examiner_app.views.titles import TitlesView
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from examiner_app.text.device import Device
     from examiner_app.views.transformer_pass import CloseReader
 
-PROPOSALS = {
+CANDIDATES_PER_VIEW = {
     WORDS: 120,
     TitlesView.name: 12,
     NeighboursView.name: 25,
@@ -34,16 +34,17 @@ PROPOSALS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Hearing:
+class Candidates:
     """What the views have said of one patent."""
 
-    reading: Reading
-    opinions: dict[str, Opinion]
+    encoded: EncodedPatent
+    by_view: dict[str, ViewScores]
     read_closely: tuple[Passage, ...] = ()
 
     def candidates(self) -> Ints:
         proposals = (
-            opinion.favourites[: PROPOSALS.get(name, 0)] for name, opinion in self.opinions.items()
+            view_scores.top_labels[: CANDIDATES_PER_VIEW.get(name, 0)]
+            for name, view_scores in self.by_view.items()
         )
         return np.unique(np.concatenate(list(proposals)))
 
@@ -76,29 +77,39 @@ class Panel:
                 )
         return self._close_reader
 
-    def hear(self, readings: Sequence[Reading], words_only: bool = False) -> list[Hearing]:
+    def hear(
+        self, encoded_patents: Sequence[EncodedPatent], words_only: bool = False
+    ) -> list[Candidates]:
         """Every view but the transformers."""
         views = [] if words_only else self._other_views()
-        hearings = []
-        for reading, by_words in zip(readings, self._words.consider_all(readings), strict=True):
-            opinions = {view.name: opinion for view in views if (opinion := view.consider(reading))}
-            hearings.append(Hearing(reading, {WORDS: by_words, **opinions}))
-        return hearings
+        candidate_sets = []
+        for encoded, by_words in zip(
+            encoded_patents, self._words.consider_all(encoded_patents), strict=True
+        ):
+            by_view = {
+                view.name: view_scores for view in views if (view_scores := view.consider(encoded))
+            }
+            candidate_sets.append(Candidates(encoded, {WORDS: by_words, **by_view}))
+        return candidate_sets
 
     def hear_closely(
-        self, hearings: Sequence[Hearing], shortlists: Sequence[Ints]
-    ) -> list[Hearing]:
+        self, candidate_sets: Sequence[Candidates], shortlists: Sequence[Ints]
+    ) -> list[Candidates]:
         if not (reader := self.close_reader()):
-            return list(hearings)
-        results = reader.consider_all([hearing.reading for hearing in hearings], shortlists)
+            return list(candidate_sets)
+        results = reader.consider_all(
+            [candidates.encoded for candidates in candidate_sets], shortlists
+        )
         return [
             replace(
-                hearing,
-                reading=replace(hearing.reading, notes=hearing.reading.notes + reader.device.notes),
-                opinions=hearing.opinions | result.opinions,
+                candidates,
+                encoded=replace(
+                    candidates.encoded, notes=candidates.encoded.notes + reader.device.notes
+                ),
+                by_view=candidates.by_view | result.by_view,
                 read_closely=result.passages,
             )
-            for hearing, result in zip(hearings, results, strict=True)
+            for candidates, result in zip(candidate_sets, results, strict=True)
         ]
 
     def _other_views(self) -> list[View]:

@@ -9,10 +9,15 @@ from examiner_app.artifacts.labels import SHARES
 from examiner_app.domain.arrays import Flags, Floats, Ints
 from examiner_app.domain.scheme import MAIN_GROUP, SUBCLASS, Scheme
 from examiner_app.domain.symbol import is_additional_only
-from examiner_app.text.encoded_patent import Reading
-from examiner_app.views.base import Details, Opinion
+from examiner_app.text.encoded_patent import EncodedPatent
+from examiner_app.views.base import FeatureColumns, ViewScores
 
-ALIKE_SHARES = ("alike_beneath", "alike_beneath_parent", "alike_in_main_group", "alike_in_subclass")
+DEV_LIKE_SHARES = (
+    "alike_beneath",
+    "alike_beneath_parent",
+    "alike_in_main_group",
+    "alike_in_subclass",
+)
 _SECTIONS = "ABCDEFGHY"
 
 
@@ -28,35 +33,39 @@ def mass_beneath(scheme: Scheme, nodes: Ints, values: Floats, places: Ints) -> F
     return masses
 
 
-def features(
-    bundle: Bundle, reading: Reading, opinions: Mapping[str, Opinion], nodes: Ints, extra: int = 0
-) -> Details:
+def build_features(
+    bundle: Bundle,
+    encoded: EncodedPatent,
+    by_view: Mapping[str, ViewScores],
+    nodes: Ints,
+    extra: int = 0,
+) -> FeatureColumns:
     """Named columns. A view without an opinion has none, which the ranker reads as absent.
 
     The last `extra` nodes are no context: no other node's features depend on them.
     """
     context = np.arange(len(nodes)) < len(nodes) - extra
     columns = _about_labels(bundle, _places_of(bundle.scheme, nodes))
-    columns["patent.words"] = np.full(len(nodes), min(reading.subject_words, 60))
-    return columns | view_features(bundle.scheme, opinions, nodes, context)
+    columns["patent.words"] = np.full(len(nodes), min(encoded.subject_words, 60))
+    return columns | view_features(bundle.scheme, by_view, nodes, context)
 
 
 def view_features(
-    scheme: Scheme, opinions: Mapping[str, Opinion], nodes: Ints, context: Flags
-) -> Details:
-    places, columns = _places_of(scheme, nodes), Details()
-    for name, opinion in opinions.items():
-        log_shares = opinion.judge(nodes)
-        masses = mass_beneath(scheme, opinion.favourites, opinion.shares, places)
+    scheme: Scheme, by_view: Mapping[str, ViewScores], nodes: Ints, context: Flags
+) -> FeatureColumns:
+    places, columns = _places_of(scheme, nodes), FeatureColumns()
+    for name, view_scores in by_view.items():
+        log_shares = view_scores.log_share_of(nodes)
+        masses = mass_beneath(scheme, view_scores.top_labels, view_scores.shares, places)
         of_view = {
             "log_share": log_shares,
-            "gap": np.log(opinion.shares.max(initial=1e-9)) - log_shares,
-            "rank": np.searchsorted(-opinion.shares, -np.exp(log_shares) * 1.001),
+            "gap": np.log(view_scores.shares.max(initial=1e-9)) - log_shares,
+            "rank": np.searchsorted(-view_scores.shares, -np.exp(log_shares) * 1.001),
             "beneath": masses[0],
             "beneath_parent": masses[1],
             "in_main_group": masses[2],
             "in_subclass": masses[3],
-            **opinion.details(nodes, context),
+            **view_scores.features(nodes, context),
         }
         columns |= {f"{name}.{column}": values for column, values in of_view.items()}
     return columns
@@ -67,7 +76,7 @@ def _places_of(scheme: Scheme, nodes: Ints) -> Ints:
     return np.stack([nodes, *above])
 
 
-def _about_labels(bundle: Bundle, places: Ints) -> Details:
+def _about_labels(bundle: Bundle, places: Ints) -> FeatureColumns:
     nodes, parents, main_groups, subclasses = places
     usage, above = bundle.usage[nodes], bundle.usage[parents]
     symbols = [bundle.scheme.symbols[node] for node in nodes.tolist()]
@@ -86,8 +95,10 @@ def _about_labels(bundle: Bundle, places: Ints) -> Details:
         "same_subclass": subclasses[:, None] == subclasses,
         "above": (nodes[:, None] < nodes) & (nodes < bundle.scheme.ends[nodes, None]),
     }
-    if bundle.alike_beneath is not None:
-        shares = np.log((bundle.alike_beneath[places] + 1) / (bundle.usage["beneath"][places] + 10))
+    if bundle.dev_like_beneath is not None:
+        shares = np.log(
+            (bundle.dev_like_beneath[places] + 1) / (bundle.usage["beneath"][places] + 10)
+        )
         columns |= {"weighed": usage["weighed"], "alike": usage["alike"]}
-        columns |= dict(zip(ALIKE_SHARES, shares, strict=True))
+        columns |= dict(zip(DEV_LIKE_SHARES, shares, strict=True))
     return {f"label.{name}": values for name, values in columns.items()}

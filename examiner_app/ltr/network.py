@@ -7,8 +7,8 @@ import numpy as np
 
 from examiner_app.domain.arrays import Floats, sigmoid
 from examiner_app.domain.ranking import NEIGHBOURS, VIEWS, WORDS
-from examiner_app.storage.array_store import Columns
-from examiner_app.views.base import Details
+from examiner_app.storage.array_store import ArrayStore
+from examiner_app.views.base import FeatureColumns
 
 RELATIONS = (
     "label.above",
@@ -34,7 +34,7 @@ class Scaling:
     spreads: Floats
 
     def __call__(self, table: Floats) -> Floats:
-        """From `tabulate`. An absent view gives zeros, and a flag that says so."""
+        """From `feature_table`. An absent view gives zeros, and a flag that says so."""
         quantiles = [
             np.interp(*parts) for parts in zip(table.T, self.knots, self.levels, strict=True)
         ]
@@ -46,19 +46,19 @@ class Scaling:
         return np.nan_to_num(inputs, copy=False)
 
 
-def tabulate(columns: Details, names: Sequence[str]) -> Floats:
+def feature_table(columns: FeatureColumns, names: Sequence[str]) -> Floats:
     absent = np.full(len(columns["label.given"]), np.nan)
     return np.stack([columns.get(name, absent) for name in names], axis=1, dtype=np.float32)
 
 
-def relate(columns: Details) -> Floats:
+def relation_tables(columns: FeatureColumns) -> Floats:
     """How each candidate stands to each other one. An absent view's table is zero."""
     others = 1 - np.eye(len(columns["label.given"]), dtype=np.float32)
     return np.stack([others * columns.get(name, 0) for name in RELATIONS], dtype=np.float32)
 
 
 @dataclass(frozen=True, eq=False)
-class Merit:
+class RankerNetwork:
     """Each candidate is scored by its own features, then again after hearing its relatives."""
 
     scaling: Scaling
@@ -66,22 +66,22 @@ class Merit:
     """Of several networks, stacked; their scores are averaged."""
 
     @classmethod
-    def load(cls, folder: Columns) -> Merit:
+    def load(cls, folder: ArrayStore) -> RankerNetwork:
         return cls(
             Scaling(folder.names("features"), **(folder / "scaling").arrays()),
             (folder / "weights").arrays(),
         )
 
-    def save(self, folder: Columns) -> None:
+    def save(self, folder: ArrayStore) -> None:
         folder.put_names("features", self.scaling.names)
         (folder / "scaling").put(
             **{name: values for name, values in vars(self.scaling).items() if name != "names"}
         )
         (folder / "weights").put(**self.weights)
 
-    def __call__(self, columns: Details, extra: int = 0) -> Floats:
+    def __call__(self, columns: FeatureColumns, extra: int = 0) -> Floats:
         """The last `extra` candidates change no other's score."""
-        inputs, weights = self.scaling(tabulate(columns, self.scaling.names)), self.weights
+        inputs, weights = self.scaling(feature_table(columns, self.scaling.names)), self.weights
 
         def layer(name: str, values: Floats) -> Floats:
             return values @ weights[f"{name}.weight"] + weights[f"{name}.bias"]
@@ -93,13 +93,13 @@ class Merit:
             :, context
         ]
         second = np.maximum(layer("second", first) + layer("field", field), 0)
-        merits = glance + layer("verdict", second)
+        logits = glance + layer("verdict", second)
         if "heard.weight" in weights:  # a model of format 1 has no second look
-            beliefs = sigmoid(merits)
+            beliefs = sigmoid(logits)
             beliefs[:, context.stop :] = 0
-            heard = _hear(relate(columns), beliefs, layer("message", second))
-            merits += layer("revision", np.maximum(layer("heard", heard) + layer("own", second), 0))
-        return np.asarray(merits.mean(axis=0)[:, 0])
+            heard = _hear(relation_tables(columns), beliefs, layer("message", second))
+            logits += layer("revision", np.maximum(layer("heard", heard) + layer("own", second), 0))
+        return np.asarray(logits.mean(axis=0)[:, 0])
 
 
 def _hear(relations: Floats, beliefs: Floats, messages: Floats) -> Floats:

@@ -1,1 +1,1 @@
-"""Schemes of your own: keyword rules give weak labels, reviews correct them, a model learns both."""
+"""Schemes of your own: rules give weak labels, reviews correct them, a model learns both."""

@@ -11,7 +11,7 @@ import orjson
 from examiner_app.api.classifier import About, Classifier
 from examiner_app.classify.pipeline import batches
 from examiner_app.classify.scope import Scope
-from examiner_app.domain.arrays import Floats, best
+from examiner_app.domain.arrays import Floats, top_k
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.explanation import Explanation
 from examiner_app.domain.patent import Patent
@@ -28,25 +28,25 @@ from examiner_app.domain.ranking import (
 )
 from examiner_app.domain.scheme import Level, Scheme, squeezed
 from examiner_app.evaluation.metrics import Scores
-from examiner_app.own_schemes.model import THRESHOLD, Tagger
+from examiner_app.own_schemes.model import THRESHOLD, SchemeModel
 from examiner_app.own_schemes.reviews import labels_in
 from examiner_app.readers.json_lines import patent_of
-from examiner_app.storage.artifact_folder import Sealed
+from examiner_app.storage.artifact_folder import ArtifactFolder
 from examiner_app.storage.locations import REVIEWS
-from examiner_app.text.encoded_patent import read
+from examiner_app.text.encoded_patent import encode_patents
 from examiner_app.workspace.workspace import Workspace
 
 
 class OwnClassifier(Classifier):
-    def __init__(self, sealed: Sealed) -> None:
-        self.tagger = tagger = Tagger.load(sealed)
+    def __init__(self, artifact: ArtifactFolder) -> None:
+        self.model = model = SchemeModel.load(artifact)
         # A project's models follow when its classes are renamed.
-        if (reviews := sealed.content.parents[1] / REVIEWS).exists():
+        if (reviews := artifact.content.parents[1] / REVIEWS).exists():
             with Workspace(reviews) as workspace:
-                outline = tagger.outline.renamed(workspace.class_symbols())
-            self.tagger = replace(tagger, outline=outline)
-        self.scheme = scheme = self.tagger.outline.scheme
-        name = sealed.content.name
+                definition = model.definition.renamed(workspace.class_symbols())
+            self.model = replace(model, definition=definition)
+        self.scheme = scheme = self.model.definition.scheme
+        name = artifact.content.name
         reload = partial(
             Scheme,
             scheme.release,
@@ -64,20 +64,20 @@ class OwnClassifier(Classifier):
     def rank_many(
         self, patents: Iterable[Patent], request: Request | None = None
     ) -> Iterator[tuple[Patent, Ranking]]:
-        request, tagger = request or Request(), self.tagger
+        request, model = request or Request(), self.model
         if request.level is not Level.GROUP:
             raise InputError("Only the CPC has main groups and subclasses.")
         wanted = Scope.of(self.scheme, request).nodes
         for batch in batches(patents, 256):
-            readings = read(batch, tagger.words.model)
-            features, hits = tagger.meet_read(readings)
+            encoded_patents = encode_patents(batch, model.words.model)
+            features, hits = model.inputs_of_encoded(encoded_patents)
             views = zip(
-                tagger.probabilities(features, hits),
-                tagger.probabilities(features, None),
+                model.probabilities(features, hits),
+                model.probabilities(features, None),
                 hits,
                 strict=True,
             )
-            for reading, (likely, alone, matched) in zip(readings, views, strict=True):
+            for encoded, (likely, alone, matched) in zip(encoded_patents, views, strict=True):
                 labels = tuple(
                     Suggestion(
                         self.scheme.symbols[node],
@@ -86,17 +86,17 @@ class OwnClassifier(Classifier):
                         {MODEL: float(alone[node]), RULE: float(matched[node])},
                         role=Role.ADDITIONAL if likely[node] >= THRESHOLD else None,
                     )
-                    for node in wanted[best(likely[wanted], request.top)].tolist()
+                    for node in wanted[top_k(likely[wanted], request.top)].tolist()
                 )
                 yield (
-                    reading.patent,
-                    Ranking(statement=reading.statement)
-                    if reading.statement
-                    else self._ranking(labels, likely, reading.notes),
+                    encoded.patent,
+                    Ranking(statement=encoded.statement)
+                    if encoded.statement
+                    else self._ranking(labels, likely, encoded.notes),
                 )
 
     def search(self, text: str, count: int = 30) -> list[str]:
-        lines, words = self.tagger.outline.lines, text.casefold().split()
+        lines, words = self.model.definition.lines, text.casefold().split()
         exact = [line.symbol for line in lines if squeezed(line.symbol) == squeezed(text)]
         alike = [
             line.symbol
@@ -114,9 +114,10 @@ class OwnClassifier(Classifier):
             raise InputError("There are no patents to measure on.")
         patents = (patent_of(orjson.dumps(record).decode(), "") for record, _ in cases)
         likely = [
-            self.tagger.probabilities(*self.tagger.meet(batch)) for batch in batches(patents, 256)
+            self.model.probabilities(*self.model.inputs_of(batch))
+            for batch in batches(patents, 256)
         ]
-        truth = np.array([self.tagger.outline.flags(labels) for _, labels in cases])
+        truth = np.array([self.model.definition.flags(labels) for _, labels in cases])
         return score_table(self.scheme, truth, np.concatenate(likely))
 
     def _ranking(
@@ -128,12 +129,12 @@ class OwnClassifier(Classifier):
         return Ranking(labels, notes=notes, allocation=proposed, places=classes, groups=classes)
 
     def _evidence(self, patent: Patent, node: int, deep: bool) -> Evidence:
-        line = self.tagger.outline.lines[node]
+        line = self.model.definition.lines[node]
         return Evidence(line.symbol, line.rule and f"Rule: {line.rule}", "")
 
     def _explain(self, patent: Patent, node: int, view: str, progress: Progress) -> Explanation:
         from examiner_app.own_schemes.explain import explain_model, explain_rules
 
         if view == RULE:
-            return explain_rules(self.tagger.outline, patent, node)
-        return explain_model(self.tagger, patent, node, progress)
+            return explain_rules(self.model.definition, patent, node)
+        return explain_model(self.model, patent, node, progress)

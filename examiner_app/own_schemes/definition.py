@@ -24,7 +24,7 @@ MAX_DEPTH = 20
 
 
 @dataclass(frozen=True)
-class Line:
+class SchemeClass:
     symbol: str
     parent: str = ""
     title: str = ""
@@ -36,14 +36,14 @@ class Line:
 
 
 @dataclass(frozen=True, eq=False)
-class Outline:
+class SchemeDefinition:
     name: str
-    lines: tuple[Line, ...]
+    lines: tuple[SchemeClass, ...]
     """Each followed by its descendants, so that a line's position is its node."""
     rules: tuple[Rule | None, ...]
 
     @classmethod
-    def of(cls, name: str, lines: Sequence[Line]) -> Outline:
+    def of(cls, name: str, lines: Sequence[SchemeClass]) -> SchemeDefinition:
         """Check the lines, which may be in any order."""
         ordered, rules = _in_tree_order(lines), []
         for line in ordered:
@@ -54,7 +54,7 @@ class Outline:
         return cls(name, tuple(ordered), tuple(rules))
 
     @classmethod
-    def read(cls, source: str | Path, stored: bool = False) -> Outline:
+    def read(cls, source: str | Path, stored: bool = False) -> SchemeDefinition:
         """From a file, or by the name of a built-in scheme. A `stored` one has ids, or is of
         format 1, where a class was known by its symbol."""
         path, lines = (
@@ -68,7 +68,7 @@ class Outline:
             k = (row["k"] or row["threshold"] or "1").removesuffix(".0")
             if not (k.isdecimal() and len(k) < 5):
                 raise InputError(f"{path.name}, row {number}: k is {k[:20]!r}, not a whole number.")
-            line = Line(row["symbol"], row["parent"], row["title"], row["rule"], int(k))
+            line = SchemeClass(row["symbol"], row["parent"], row["title"], row["rule"], int(k))
             if stored and "id" not in cells:
                 line = replace(line, rule=line.rule and upgrade_rule(line.rule))
             lines.append(replace(line, id=row["id"] or line.symbol) if stored else line)
@@ -78,7 +78,7 @@ class Outline:
             raise InputError(f"{path.name}: {error}") from error
 
     def write(self, path: Path, stored: bool = False) -> None:
-        names = [field.name for field in fields(Line) if stored or field.name != "id"]
+        names = [field.name for field in fields(SchemeClass) if stored or field.name != "id"]
         with replacing(path, "utf-8-sig") as file:
             rows = ([as_cell(str(getattr(line, name))) for name in names] for line in self.lines)
             csv.writer(file).writerows([names, *rows])
@@ -87,7 +87,7 @@ class Outline:
     def ids(self) -> list[str]:
         return [line.id or line.symbol for line in self.lines]
 
-    def renamed(self, symbols_by_id: Mapping[str, str]) -> Outline:
+    def renamed(self, symbols_by_id: Mapping[str, str]) -> SchemeDefinition:
         new = {line.symbol: symbols_by_id.get(line.id, line.symbol) for line in self.lines}
         lines = (replace(n, symbol=new[n.symbol], parent=new.get(n.parent, "")) for n in self.lines)
         return replace(self, lines=tuple(lines))
@@ -126,7 +126,7 @@ class Outline:
         return [self.lines[node].symbol for node in np.flatnonzero(flags)]
 
 
-def _in_tree_order(lines: Sequence[Line]) -> list[Line]:
+def _in_tree_order(lines: Sequence[SchemeClass]) -> list[SchemeClass]:
     if not 0 < len(lines) <= MAX_CLASSES:
         raise InputError(f"A scheme needs from 1 to {MAX_CLASSES} classes.")
     spelled: dict[str, str] = {}
@@ -146,7 +146,7 @@ def _in_tree_order(lines: Sequence[Line]) -> list[Line]:
             replace(line, symbol=line.symbol.strip(), parent=spelled.get(parent, ""))
         )
 
-    def beneath(parent: str, depth: int) -> list[Line]:
+    def beneath(parent: str, depth: int) -> list[SchemeClass]:
         if depth > MAX_DEPTH:
             raise InputError(f"The scheme is deeper than the limit of {MAX_DEPTH} levels.")
         return [

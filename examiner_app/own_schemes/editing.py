@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from examiner_app.domain.scheme import squeezed
-from examiner_app.own_schemes.definition import Line, Outline
+from examiner_app.own_schemes.definition import SchemeClass, SchemeDefinition
 from examiner_app.workspace.classes import new_id
 
 
-def with_ids(lines: Sequence[Line], old: Sequence[Line]) -> list[Line]:
+def with_ids(lines: Sequence[SchemeClass], old: Sequence[SchemeClass]) -> list[SchemeClass]:
     """A line without an id is the old class with its title and rule, else the one with its
     symbol, else a new class."""
     ids, free = dict[int, str](), {line.id: line for line in old}
@@ -31,16 +31,16 @@ def with_ids(lines: Sequence[Line], old: Sequence[Line]) -> list[Line]:
 
 @dataclass(frozen=True)
 class RemovedClass:
-    line: Line
+    line: SchemeClass
     parent_id: str
     child_ids: Sequence[str]
 
     @classmethod
-    def of(cls, line: Line, outline: Outline) -> Self:
-        parent = next((other.id for other in outline.lines if other.symbol == line.parent), "")
-        return cls(line, parent, [c.id for c in outline.lines if c.parent == line.symbol])
+    def of(cls, line: SchemeClass, definition: SchemeDefinition) -> Self:
+        parent = next((other.id for other in definition.lines if other.symbol == line.parent), "")
+        return cls(line, parent, [c.id for c in definition.lines if c.parent == line.symbol])
 
-    def restored_in(self, lines: Sequence[Line]) -> list[Line]:
+    def restored_in(self, lines: Sequence[SchemeClass]) -> list[SchemeClass]:
         """Its children go back beneath it, unless they were moved since."""
         symbol = self.line.symbol
         while squeezed(symbol) in (squeezed(line.symbol) for line in lines):

@@ -11,7 +11,7 @@ from examiner_app.artifacts.bundle import Bundle
 from examiner_app.domain.arrays import Ints
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import chunks
-from examiner_app.own_schemes.pool import Pool, Sketches
+from examiner_app.own_schemes.pool import Pool, WordsEncodings
 from examiner_app.text.device import Device
 from examiner_app.text.words_encoder import label_prior
 
@@ -29,11 +29,11 @@ class Batch:
     """Some rows of some patents. Their text is fetched only if a transformer wants it."""
 
     patents: Pool | Sequence[Patent]
-    sketches: Sketches
+    encodings: WordsEncodings
     rows: Ints
 
     def __getitem__(self, positions: Ints | slice) -> Batch:
-        return Batch(self.patents, self.sketches, self.rows[positions])
+        return Batch(self.patents, self.encodings, self.rows[positions])
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -57,20 +57,20 @@ class WordsFeatures(torch.nn.Module):
             self.register_buffer(name, values)
 
     @classmethod
-    def fit(cls, words: Bundle, sketches: Sketches) -> WordsFeatures:
+    def fit(cls, words: Bundle, encodings: WordsEncodings) -> WordsFeatures:
         """Keep the places that these patents reach, along the directions in which they differ."""
-        sketches = sketches[:: 1 + len(sketches.vectors) // _FITTED_ON]
+        encodings = encodings[:: 1 + len(encodings.vectors) // _FITTED_ON]
         reached = words.scheme.subtree_sums(
-            np.bincount(sketches.nearest[:, :10].ravel(), minlength=len(words.scheme))
+            np.bincount(encodings.nearest[:, :10].ravel(), minlength=len(words.scheme))
         )
         places = np.argsort(-reached, kind="stable")[: min(_MOST_PLACES, int((reached > 2).sum()))]
         columns = torch.zeros(len(words.scheme), dtype=torch.int64)
         columns[places] = torch.arange(1, len(places) + 1)
-        vectors = torch.from_numpy(sketches.vectors).float()
+        vectors = torch.from_numpy(encodings.vectors).float()
         features = cls(words, {"columns": columns, "mean": vectors.mean(dim=0)})
         spreads = torch.cat(
             [
-                features._spread(vectors[part], sketches.nearest[part])
+                features._spread(vectors[part], encodings.nearest[part])
                 for part in chunks(len(vectors), 512)
             ]
         )
@@ -80,8 +80,8 @@ class WordsFeatures(torch.nn.Module):
         return features
 
     def forward(self, batch: Batch) -> torch.Tensor:
-        sketches = batch.sketches[batch.rows]
-        return self.of_vectors(torch.from_numpy(sketches.vectors).float(), sketches.nearest)
+        encodings = batch.encodings[batch.rows]
+        return self.of_vectors(torch.from_numpy(encodings.vectors).float(), encodings.nearest)
 
     def of_vectors(self, vectors: torch.Tensor, nearest: Ints) -> torch.Tensor:
         profile = self._spread(vectors, nearest) @ self.projection

@@ -11,7 +11,7 @@ from examiner_app.domain.arrays import Flags, Floats, Ints
 from examiner_app.domain.progress import Progress
 from examiner_app.own_schemes.features import Batch, Features, TransformerFeatures, WordsFeatures
 from examiner_app.own_schemes.heads import HEADS
-from examiner_app.own_schemes.model import Correction, Tagger
+from examiner_app.own_schemes.model import Correction, SchemeModel
 from examiner_app.own_schemes.options import Options
 from examiner_app.own_schemes.pool import Pool
 from examiner_app.own_schemes.sample import Sample
@@ -32,7 +32,7 @@ _FLOAT16_SCALE = 256
 
 def fit_head(
     sample: Sample, pool: Pool, options: Options, progress: Progress
-) -> tuple[Tagger, list[list[float]]]:
+) -> tuple[SchemeModel, list[list[float]]]:
     """Also return each epoch's training and validation loss. The best epoch is kept."""
     sample.check()
     device = Device(None if options.encoder else "cpu")
@@ -41,29 +41,29 @@ def fit_head(
 
 def _fit_head(
     sample: Sample, pool: Pool, options: Options, device: Device, progress: Progress
-) -> tuple[Tagger, list[list[float]]]:
+) -> tuple[SchemeModel, list[list[float]]]:
     torch.manual_seed(options.seed)
     train, validation = (
-        Batch(pool, pool.sketches(progress), sample.splits[s]) for s in ("train", "validation")
+        Batch(pool, pool.encodings(progress), sample.splits[s]) for s in ("train", "validation")
     )
-    features, outline, tuned = (
+    features, definition, tuned = (
         _features(pool, train, options, device),
-        sample.outline,
+        sample.definition,
         bool(options.encoder),
     )
     width = features(train[:1]).shape[1]
-    head = HEADS[options.head](width, outline.lineage)
+    head = HEADS[options.head](width, definition.lineage)
     boost = MISSED_BY_RULES - math.log(POSITIVE_WEIGHT * sample.thinning)
-    tagger = Tagger(
-        outline, pool.words, features, head, boost, Correction.none(width, len(outline.lines))
+    scheme_model = SchemeModel(
+        definition, pool.words, features, head, boost, Correction.none(width, len(definition.lines))
     )
     # The paper's beta: the higher a class, the more it counts.
-    importance = torch.from_numpy(np.maximum(4.0 - outline.scheme.depths, 1)).float()
+    importance = torch.from_numpy(np.maximum(4.0 - definition.scheme.depths, 1)).float()
 
-    def loss_of(seen: torch.Tensor, rows: Ints) -> torch.Tensor:
+    def loss_of(inputs: torch.Tensor, rows: Ints) -> torch.Tensor:
         truth = torch.from_numpy(sample.labels[rows]).float()
         losses = cross_entropy(
-            head(seen.float()), truth, pos_weight=torch.tensor(POSITIVE_WEIGHT), reduction="none"
+            head(inputs.float()), truth, pos_weight=torch.tensor(POSITIVE_WEIGHT), reduction="none"
         )
         return (losses @ importance).mean() / importance.mean()
 
@@ -77,7 +77,9 @@ def _fit_head(
     size = 16 if tuned else min(128, 1 + len(train) // 20)
     epochs = options.epochs or (2 if tuned else 20)
     batches, losses = shuffled_batches(len(train), size, epochs), list[list[float]]()
-    frozen, checks = (None, None) if tuned else (tagger.see(train), tagger.see(validation))
+    frozen, checks = (
+        (None, None) if tuned else (scheme_model.encode(train), scheme_model.encode(validation))
+    )
     for epoch in np.array_split(np.arange(len(batches)), epochs):
         model.train()
         total = 0.0
@@ -95,38 +97,38 @@ def _fit_head(
             total += loss.item()
         model.eval()
         checked = loss_of(
-            tagger.see(validation) if checks is None else checks, validation.rows
+            scheme_model.encode(validation) if checks is None else checks, validation.rows
         ).item()
         losses.append([total / max(len(epoch), 1), checked])
         if checked <= min(loss for _, loss in losses):
-            best = deepcopy(model.state_dict())
-    model.load_state_dict(best)
-    return tagger, losses
+            best_state = deepcopy(model.state_dict())
+    model.load_state_dict(best_state)
+    return scheme_model, losses
 
 
 def _features(pool: Pool, train: Batch, options: Options, device: Device) -> Features:
     if not options.encoder:
-        return WordsFeatures.fit(pool.words, train.sketches[train.rows])
+        return WordsFeatures.fit(pool.words, train.encodings[train.rows])
     from examiner_app.training.transformer import untrained
 
     return TransformerFeatures(untrained(options.encoder, device), device)
 
 
 def fit_correction(
-    tagger: Tagger,
+    scheme_model: SchemeModel,
     reviewed: tuple[torch.Tensor, Flags],
     truth: Floats,
     unreviewed: tuple[torch.Tensor, Flags],
 ) -> Correction:
     """Truth is NaN where a review says nothing. Unreviewed patents hold the rest in place."""
-    start = Correction.none(*tagger.correction.weights.shape)
+    start = Correction.none(*scheme_model.correction.weights.shape)
     if not len(truth):
         return start
     every = slice(None, None, 1 + len(unreviewed[1]) // _UNREVIEWED_ROWS)
     features = torch.cat([reviewed[0], unreviewed[0][every]]).float()
     hits = torch.from_numpy(np.concatenate([reviewed[1], unreviewed[1][every]])).float()
     with torch.no_grad():
-        logits = tagger.uncorrected(features)
+        logits = scheme_model.uncorrected(features)
     targets, weights = (
         start(features, logits, hits).sigmoid(),
         torch.full(hits.shape, UNREVIEWED_WEIGHT),

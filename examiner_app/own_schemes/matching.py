@@ -11,7 +11,7 @@ from examiner_app.domain.arrays import Flags, Ints
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.patent import Patent
 from examiner_app.own_schemes.rules import Join, Rule, Term, terms_of
-from examiner_app.storage.array_store import Columns
+from examiner_app.storage.array_store import ArrayStore
 from examiner_app.text.words import Words, locate_words
 
 MAX_WORK = 40_000_000
@@ -113,7 +113,7 @@ class WordIndex:
         )
 
     @classmethod
-    def load(cls, folder: Columns) -> WordIndex:
+    def load(cls, folder: ArrayStore) -> WordIndex:
         return cls(
             folder.names("words"),
             folder.array("bounds"),
@@ -123,7 +123,7 @@ class WordIndex:
             folder.array("paragraphs"),
         )
 
-    def save(self, folder: Columns) -> None:
+    def save(self, folder: ArrayStore) -> None:
         folder.put_names("words", self.words)
         folder.put(bounds=self.bounds, places=self.places, size=np.array([self.size]))
         folder.put(sentences=self.sentences, paragraphs=self.paragraphs)

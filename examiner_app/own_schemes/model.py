@@ -13,14 +13,14 @@ from examiner_app.artifacts.model import Model, StoredTransformer
 from examiner_app.domain.arrays import Flags, Floats
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress, chunks, silent
-from examiner_app.own_schemes.definition import Outline
+from examiner_app.own_schemes.definition import SchemeDefinition
 from examiner_app.own_schemes.features import Batch, Features, TransformerFeatures, WordsFeatures
 from examiner_app.own_schemes.heads import HEADS
 from examiner_app.own_schemes.matching import WordIndex, rule_text
-from examiner_app.own_schemes.pool import sketch
-from examiner_app.storage.array_store import Columns
-from examiner_app.storage.artifact_folder import Sealed, write_sealed
-from examiner_app.text.encoded_patent import Reading, read
+from examiner_app.own_schemes.pool import encodings_of
+from examiner_app.storage.array_store import ArrayStore
+from examiner_app.storage.artifact_folder import ArtifactFolder, write_artifact
+from examiner_app.text.encoded_patent import EncodedPatent, encode_patents
 
 THRESHOLD = 0.5
 RULE_BONUS = 4.0
@@ -46,8 +46,8 @@ class Correction:
 
 
 @dataclass(frozen=True, eq=False)
-class Tagger:
-    outline: Outline
+class SchemeModel:
+    definition: SchemeDefinition
     words: Bundle
     features: Features
     head: torch.nn.Module
@@ -57,10 +57,10 @@ class Tagger:
     held_out: Mapping[str, Floats] = field(default_factory=dict)
     """By fingerprint, what it says of each reviewed patent when trained without that review."""
 
-    def uncorrected_copy(self) -> Tagger:
+    def uncorrected_copy(self) -> SchemeModel:
         return replace(self, correction=Correction.none(*self.correction.weights.shape))
 
-    def rules_only(self) -> Tagger:
+    def rules_only(self) -> SchemeModel:
         """Proposes exactly what the rules match."""
         weights, shifts = torch.zeros_like(self.correction.weights), self.correction.shifts
         trust = torch.tensor([0, 2 * RULE_BONUS])
@@ -68,19 +68,21 @@ class Tagger:
         return replace(self, correction=correction, held_out={})
 
     @torch.no_grad()
-    def see(self, batch: Batch, progress: Progress = silent) -> torch.Tensor:
+    def encode(self, batch: Batch, progress: Progress = silent) -> torch.Tensor:
         parts = chunks(len(batch), self.features.at_once, "Encoding the patents", progress)
         nothing = torch.zeros(0, len(self.correction.weights))
         return torch.cat([nothing.half(), *(self.features(batch[part]).half() for part in parts)])
 
-    def meet(self, patents: Sequence[Patent]) -> tuple[torch.Tensor, Flags]:
+    def inputs_of(self, patents: Sequence[Patent]) -> tuple[torch.Tensor, Flags]:
         """New patents' features and weak labels."""
-        return self.meet_read(read(patents, self.words.model))
+        return self.inputs_of_encoded(encode_patents(patents, self.words.model))
 
-    def meet_read(self, readings: Sequence[Reading]) -> tuple[torch.Tensor, Flags]:
-        patents = [reading.patent for reading in readings]
-        batch = Batch(patents, sketch(readings, self.words), np.arange(len(patents)))
-        return self.see(batch), self.outline.label(WordIndex.of(map(rule_text, patents)))
+    def inputs_of_encoded(
+        self, encoded_patents: Sequence[EncodedPatent]
+    ) -> tuple[torch.Tensor, Flags]:
+        patents = [encoded.patent for encoded in encoded_patents]
+        batch = Batch(patents, encodings_of(encoded_patents, self.words), np.arange(len(patents)))
+        return self.encode(batch), self.definition.label(WordIndex.of(map(rule_text, patents)))
 
     def uncorrected(self, features: torch.Tensor) -> torch.Tensor:
         return torch.add(self.head(features.float()), self.boost)
@@ -98,8 +100,8 @@ class Tagger:
             for part in chunks(len(features), 4096)
         ]
         likely, scheme = (
-            np.concatenate([np.zeros((0, len(self.outline.lines))), *parts]),
-            self.outline.scheme,
+            np.concatenate([np.zeros((0, len(self.definition.lines))), *parts]),
+            self.definition.scheme,
         )
         return np.stack(
             [likely[:, scheme.subtree(node)].max(axis=1) for node in range(len(scheme))], axis=1
@@ -110,9 +112,9 @@ class Tagger:
 
     def save(self, path: Path, facts: Mapping[str, Any]) -> None:
         """As a bundle that needs nothing else."""
-        with write_sealed(path, "bundle") as draft:
-            folder = Columns(draft.content)
-            self.outline.write(folder.path / "scheme.csv", stored=True)
+        with write_artifact(path, "bundle") as draft:
+            folder = ArrayStore(draft.content)
+            self.definition.write(folder.path / "scheme.csv", stored=True)
             (folder.path / "scheme.csv").chmod(folder.path.stat().st_mode & 0o666)
             self.words.model.copy_words(folder / "model")
             states = {"head": self.head.state_dict(), "correction": vars(self.correction)}
@@ -126,18 +128,19 @@ class Tagger:
             (folder / "held_out").put(probabilities=np.array(list(self.held_out.values())))
             head = next(name for name, kind in HEADS.items() if isinstance(self.head, kind))
             draft.facts.update(
-                facts, own=self.outline.name, head=head, boost=self.boost, model=self.words.name
+                facts, own=self.definition.name, head=head, boost=self.boost, model=self.words.name
             )
 
     @classmethod
-    def load(cls, sealed: Sealed) -> Tagger:
-        folder, facts = Columns(sealed.content), sealed.facts
+    def load(cls, artifact: ArtifactFolder) -> SchemeModel:
+        folder, facts = ArrayStore(artifact.content), artifact.facts
 
         def state(name: str) -> dict[str, torch.Tensor]:
             return {key: torch.tensor(values) for key, values in (folder / name).arrays().items()}
 
-        outline = Outline.of(
-            facts["own"], Outline.read(folder.path / "scheme.csv", stored=True).lines
+        definition = SchemeDefinition.of(
+            facts["own"],
+            SchemeDefinition.read(folder.path / "scheme.csv", stored=True).lines,
         )
         words, correction = (
             Bundle.starter(Model.load(facts["model"], folder / "model")),
@@ -149,11 +152,11 @@ class Tagger:
 
             transformer = DeviceTransformer(StoredTransformer.load(folder / "transformer"))
             features = TransformerFeatures(transformer, transformer.device)
-        head = HEADS[facts["head"]](len(correction.weights), outline.lineage)
+        head = HEADS[facts["head"]](len(correction.weights), definition.lineage)
         head.load_state_dict(state("head"))
         held_out = {}
         if (kept := folder / "held_out").exists():
             held_out = dict(
                 zip(kept.names("fingerprints"), np.array(kept.array("probabilities")), strict=True)
             )
-        return cls(outline, words, features, head.eval(), facts["boost"], correction, held_out)
+        return cls(definition, words, features, head.eval(), facts["boost"], correction, held_out)

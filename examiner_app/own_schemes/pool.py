@@ -20,9 +20,9 @@ from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress, chunks, silent
 from examiner_app.own_schemes.matching import WordIndex, rule_text
 from examiner_app.readers.json_lines import json_line, patent_of
-from examiner_app.storage.array_store import Columns
-from examiner_app.storage.artifact_folder import open_sealed, write_sealed
-from examiner_app.text.encoded_patent import Reading, read
+from examiner_app.storage.array_store import ArrayStore
+from examiner_app.storage.artifact_folder import open_artifact, write_artifact
+from examiner_app.text.encoded_patent import EncodedPatent, encode_patents
 from examiner_app.text.words import words_of
 
 NEAREST = 50
@@ -30,26 +30,26 @@ _OPENING_WORDS = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Sketches:
+class WordsEncodings:
     """What the words view makes of some patents."""
 
     vectors: Floats
     nearest: Ints
     """The CPC groups that it thinks of."""
 
-    def __getitem__(self, rows: Ints | slice) -> Sketches:
-        return Sketches(self.vectors[rows], self.nearest[rows])
+    def __getitem__(self, rows: Ints | slice) -> WordsEncodings:
+        return WordsEncodings(self.vectors[rows], self.nearest[rows])
 
     @property
     def readable(self) -> Flags:
         return np.asarray(self.vectors.any(axis=1))
 
 
-def sketch(readings: Sequence[Reading], words: Bundle) -> Sketches:
-    vectors = np.zeros((len(readings), words.labels.vectors.width), np.float32)
-    for at, reading in enumerate(readings):
-        vectors[at] = 0 if reading.statement else reading.vector
-    return Sketches(
+def encodings_of(encoded_patents: Sequence[EncodedPatent], words: Bundle) -> WordsEncodings:
+    vectors = np.zeros((len(encoded_patents), words.labels.vectors.width), np.float32)
+    for at, encoded in enumerate(encoded_patents):
+        vectors[at] = 0 if encoded.statement else encoded.vector
+    return WordsEncodings(
         vectors.astype(np.float16), words.labels.search(vectors, NEAREST)[0].astype(np.int32)
     )
 
@@ -62,7 +62,7 @@ class Pool:
     families: Ints
     """One number for patents that share a title or an opening, so that no split parts them."""
     model: Model
-    _sketches: Sketches | None = None
+    _encodings: WordsEncodings | None = None
 
     @classmethod
     def of(cls, patents: Iterable[Patent], model: Model, progress: Progress = silent) -> Pool:
@@ -85,8 +85,8 @@ class Pool:
 
     @classmethod
     def open(cls, path: Path) -> Pool:
-        sealed = open_sealed(path, "pool")
-        folder = Columns(sealed.content)
+        artifact = open_artifact(path, "pool")
+        folder = ArrayStore(artifact.content)
         records = folder.texts("records")
         if (folder.path / "index/sentences.npy").exists():
             index = WordIndex.load(folder / "index")
@@ -97,18 +97,18 @@ class Pool:
             records,
             index,
             folder.array("families"),
-            Model.load(sealed.facts["model"], folder / "model"),
-            Sketches(**(folder / "sketches").arrays()),
+            Model.load(artifact.facts["model"], folder / "model"),
+            WordsEncodings(**(folder / "sketches").arrays()),
         )
 
     def save(self, path: Path, progress: Progress) -> None:
-        sketches = self.sketches(progress)
-        with write_sealed(path, "pool") as draft:
-            folder = Columns(draft.content)
+        encodings = self.encodings(progress)
+        with write_artifact(path, "pool") as draft:
+            folder = ArrayStore(draft.content)
             folder.put_texts("ids", self.ids)
             folder.put_texts("records", self.records)
             folder.put(families=self.families)
-            (folder / "sketches").put(**vars(sketches))
+            (folder / "sketches").put(**vars(encodings))
             self.index.save(folder / "index")
             self.model.copy_words(folder / "model")
             draft.facts["model"] = self.model.name
@@ -127,8 +127,8 @@ class Pool:
     def without(self, rows: Sequence[int]) -> Pool:
         kept = ~np.isin(np.arange(len(self)), rows)
         ids, records = (list(compress(texts, kept)) for texts in (self.ids, self.records))
-        sketches = self.sketches()[np.flatnonzero(kept)]
-        return Pool(ids, records, self.index.only(kept), self.families[kept], self.model, sketches)
+        encodings = self.encodings()[np.flatnonzero(kept)]
+        return Pool(ids, records, self.index.only(kept), self.families[kept], self.model, encodings)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -140,18 +140,20 @@ class Pool:
     def words(self) -> Bundle:
         return Bundle.starter(self.model)
 
-    def sketches(self, progress: Progress = silent) -> Sketches:
-        if self._sketches is None:
+    def encodings(self, progress: Progress = silent) -> WordsEncodings:
+        if self._encodings is None:
             rows = range(len(self))
             parts = [
-                sketch(read([self[row] for row in rows[part]], self.model), self.words)
+                encodings_of(
+                    encode_patents([self[row] for row in rows[part]], self.model), self.words
+                )
                 for part in chunks(len(self), 512, "Reading the patents", progress)
             ]
-            self._sketches = Sketches(
+            self._encodings = WordsEncodings(
                 np.concatenate([part.vectors for part in parts]),
                 np.concatenate([part.nearest for part in parts]),
             )
-        return self._sketches
+        return self._encodings
 
 
 def _marks(patent: Patent) -> list[int]:

@@ -9,7 +9,7 @@ from examiner_app.domain.docket import Document
 from examiner_app.domain.errors import BundleError
 from examiner_app.domain.progress import Progress, silent
 from examiner_app.own_schemes.pool import Pool
-from examiner_app.storage.array_store import Columns
+from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.artifact_folder import content_folders, current_content
 from examiner_app.storage.locations import MANIFEST
 
@@ -25,7 +25,7 @@ class PoolStore:
         """How many patents each has, by its number, oldest first."""
         found = (path.parent for path in self._project.glob(f"pool*/{MANIFEST}"))
         return {
-            number: len(Columns(path / content).array("families"))
+            number: len(ArrayStore(path / content).array("families"))
             for number in sorted(int(path.name[5:] or 1) for path in found)
             if (content := current_content(path := self._path(number)))
         }

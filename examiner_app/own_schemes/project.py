@@ -17,22 +17,22 @@ from examiner_app.artifacts.model import Model
 from examiner_app.domain.decision import Verdict
 from examiner_app.domain.errors import BundleError, InputError
 from examiner_app.domain.progress import Progress, silent
-from examiner_app.own_schemes.definition import Line, Outline
+from examiner_app.own_schemes.definition import SchemeClass, SchemeDefinition
 from examiner_app.own_schemes.editing import RemovedClass, with_ids
 from examiner_app.own_schemes.options import Options
 from examiner_app.own_schemes.pool import Pool
 from examiner_app.own_schemes.pool_store import PoolStore
-from examiner_app.own_schemes.reviews import Reviewed
+from examiner_app.own_schemes.reviews import ReviewedPatent
 from examiner_app.own_schemes.sample import Sample
 from examiner_app.readers.files import Source, noting_bad_documents, read_patents, summarise_faults
-from examiner_app.storage.artifact_folder import facts_of, open_sealed
+from examiner_app.storage.artifact_folder import metadata_of, open_artifact
 from examiner_app.storage.locations import MANIFEST, REVIEWS, schemes_folder, shipped
 from examiner_app.workspace.classes import new_id
 from examiner_app.workspace.workspace import Workspace
 
 if TYPE_CHECKING:  # importing it loads torch
-    from examiner_app.own_schemes.model import Tagger
-    from examiner_app.own_schemes.trainer import Keyword, Study
+    from examiner_app.own_schemes.model import SchemeModel
+    from examiner_app.own_schemes.trainer import Keyword, Trainer
 
 QUEUE_LENGTH = 50
 MODELS_KEPT = 8
@@ -40,36 +40,38 @@ _QUEUED = "review queue"
 
 
 class SchemeProject:
-    _study: Study | None
+    _trainer: Trainer | None
 
     def __init__(self, path: str | Path) -> None:
         self.path, self.reviews_path = Path(path), Path(path) / REVIEWS
-        lines = Outline.read(self.path / "scheme.csv", stored=True).lines
+        lines = SchemeDefinition.read(self.path / "scheme.csv", stored=True).lines
         self.workspace = Workspace(self.reviews_path, own_scheme=True)
         self.workspace.on_delete = self._erase_deleted
-        self._use(Outline.of(self.path.name, lines))
-        self._pools, self._study = PoolStore(self.path), None
-        self._saved: dict[int, Tagger] = {}
+        self._use(SchemeDefinition.of(self.path.name, lines))
+        self._pools, self._trainer = PoolStore(self.path), None
+        self._saved: dict[int, SchemeModel] = {}
 
     @classmethod
     def create(cls, source: str | Path | None = None, name: str = "") -> SchemeProject:
         """In the data folder: from a CSV, a built-in scheme's name, or nothing."""
-        outline = (
-            Outline.read(source) if source else Outline.of("My scheme", [Line("A", "", "My class")])
+        definition = (
+            SchemeDefinition.read(source)
+            if source
+            else SchemeDefinition.of("My scheme", [SchemeClass("A", "", "My class")])
         )
-        name = re.sub(r"[^\w -]+", "-", name or outline.name)[:60].strip() or "scheme"
+        name = re.sub(r"[^\w -]+", "-", name or definition.name)[:60].strip() or "scheme"
         paths = (schemes_folder() / (f"{name} {n}" if n > 1 else name) for n in count(1))
         path = next(path for path in paths if not (path.exists() or ntpath.isreserved(path.name)))
         path.mkdir(0o700, parents=True)
-        lines = [replace(line, id=new_id()) for line in outline.lines]
-        Outline.of(name, lines).write(path / "scheme.csv", stored=True)
+        lines = [replace(line, id=new_id()) for line in definition.lines]
+        SchemeDefinition.of(name, lines).write(path / "scheme.csv", stored=True)
         return cls(path)
 
-    def edit(self, lines: Sequence[Line]) -> None:
+    def edit(self, lines: Sequence[SchemeClass]) -> None:
         """Reviews and models are kept, and follow a renamed class. See `with_ids` for what
         counts as the same class."""
-        old = self.outline
-        new = Outline.of(self.path.name, with_ids(lines, old.lines))
+        old = self.definition
+        new = SchemeDefinition.of(self.path.name, with_ids(lines, old.lines))
         removed = [r for r in self.removed_classes() if r.line.id not in new.ids]
         removed += [RemovedClass.of(line, old) for line in old.lines if line.id not in new.ids]
         self.workspace.prefer(removed=json.dumps(list(map(asdict, removed))))
@@ -79,13 +81,13 @@ class SchemeProject:
     def removed_classes(self) -> list[RemovedClass]:
         """The last removed comes last."""
         stored = json.loads(self.workspace.preference("removed", "[]"))
-        return [RemovedClass(**r | {"line": Line(**r["line"])}) for r in stored]
+        return [RemovedClass(**r | {"line": SchemeClass(**r["line"])}) for r in stored]
 
     def restore_class(self, class_id: str) -> None:
         """With its rule, its place and its reviews."""
         if not (found := [r for r in self.removed_classes() if r.line.id == class_id]):
             raise InputError("That class has not been removed.")
-        self.edit(found[0].restored_in(self.outline.lines))
+        self.edit(found[0].restored_in(self.definition.lines))
 
     @property
     def patents(self) -> int:
@@ -121,15 +123,15 @@ class SchemeProject:
         self.workspace.prefer(pool=str(number))
 
     def sample(self) -> Sample:
-        outline, pool = self.outline, self.pool
+        definition, pool = self.definition, self.pool
         return Sample.draw(
-            outline, pool, outline.label(pool.index), usable=pool.sketches().readable
+            definition, pool, definition.label(pool.index), usable=pool.encodings().readable
         )
 
-    def reviews(self) -> list[Reviewed]:
-        found, symbols = [], set(self.outline.scheme.symbols)
+    def reviews(self) -> list[ReviewedPatent]:
+        found, symbols = [], set(self.definition.scheme.symbols)
         self._attach_texts()
-        for key in self.workspace.lessons():
+        for key in self.workspace.finished_versions():
             decisions = self.workspace.review(key).decisions.values()
             verdicts = {
                 d.symbol: bool(d.role)
@@ -137,7 +139,9 @@ class SchemeProject:
                 if d.symbol in symbols and (d.role or d.verdict is Verdict.REJECTED)
             }
             found += [
-                Reviewed(patent, verdicts) for patent in [self.workspace.patent(key)] if patent
+                ReviewedPatent(patent, verdicts)
+                for patent in [self.workspace.patent(key)]
+                if patent
             ]
         return found
 
@@ -149,11 +153,11 @@ class SchemeProject:
         """
         from examiner_app.own_schemes.selection import select_model
 
-        study = self._studied(options or Options(), progress)
+        trainer = self._trainer_for(options or Options(), progress)
         progress("Learning from the reviews", 0, 0)
-        study.learn(self.reviews())
+        trainer.learn(self.reviews())
         progress("Judging the model", 0, 0)
-        selection, last = select_model(study, self._current_tagger()), self.current
+        selection, last = select_model(trainer, self._current_model()), self.current
         number = max(self.models(), default=0) + 1
         chosen, outcome = {
             "new": (number, f"Model {number} is in use."),
@@ -161,16 +165,16 @@ class SchemeProject:
             "rules": (number + 1, f"Model {number} does worse, so the rules alone are in use."),
         }[selection.winner]
         verdict = f"{outcome} {selection.reason}"
-        study.save(self.bundle(number), verdict=verdict)
+        trainer.save(self.bundle(number), verdict=verdict)
         if selection.winner == "rules":
-            study.save(self.bundle(chosen), rules_only=True, verdict=verdict)
+            trainer.save(self.bundle(chosen), rules_only=True, verdict=verdict)
         elif selection.winner == "new":
-            self._saved = {number: study.tagger}
+            self._saved = {number: trainer.model}
         self.go_back(chosen)
         kept = {self.bundle(n) for n in (chosen, *list(self.models())[-MODELS_KEPT:])}
         for old in set(self.path.glob("model-[0-9]*")) - kept:
             shutil.rmtree(old, ignore_errors=True)
-        self._refill_queue(study)
+        self._refill_queue(trainer)
         return number
 
     def models(self) -> dict[int, dict[str, Any]]:
@@ -178,7 +182,7 @@ class SchemeProject:
         numbers = sorted(
             int(path.parent.name[6:]) for path in self.path.glob(f"model-[0-9]*/{MANIFEST}")
         )
-        return {number: facts_of(self.bundle(number), "bundle")["report"] for number in numbers}
+        return {number: metadata_of(self.bundle(number), "bundle")["report"] for number in numbers}
 
     @property
     def current(self) -> int:
@@ -186,7 +190,7 @@ class SchemeProject:
         return int(self.workspace.preference("model", "0"))
 
     def go_back(self, number: int) -> None:
-        facts_of(self.bundle(number), "bundle")
+        metadata_of(self.bundle(number), "bundle")
         self.workspace.prefer(model=str(number))
 
     def bundle(self, number: int | None = None) -> Path:
@@ -196,20 +200,22 @@ class SchemeProject:
         return self.path / f"model-{number}"
 
     def keywords(self, symbol: str, progress: Progress = silent) -> list[Keyword]:
-        study = self._studied(Options(), progress)
-        study.learn(self.reviews())
-        return study.keywords(symbol)
+        trainer = self._trainer_for(Options(), progress)
+        trainer.learn(self.reviews())
+        return trainer.keywords(symbol)
 
-    def _use(self, outline: Outline) -> None:
-        self.workspace.name_classes({line.id: line.symbol for line in outline.lines})
-        self.outline = outline
+    def _use(self, definition: SchemeDefinition) -> None:
+        self.workspace.name_classes({line.id: line.symbol for line in definition.lines})
+        self.definition = definition
 
-    def _current_tagger(self) -> Tagger | None:
-        from examiner_app.own_schemes.model import Tagger
+    def _current_model(self) -> SchemeModel | None:
+        from examiner_app.own_schemes.model import SchemeModel
 
         if (number := self.current) and number not in self._saved:
             with suppress(BundleError):  # a damaged model is no rival
-                self._saved = {number: Tagger.load(open_sealed(self.bundle(number), "bundle"))}
+                self._saved = {
+                    number: SchemeModel.load(open_artifact(self.bundle(number), "bundle"))
+                }
         return self._saved.get(number)
 
     def _attach_texts(self) -> None:
@@ -224,22 +230,23 @@ class SchemeProject:
     def _erase_deleted(self) -> None:
         with FileLock(self.path / ".lock"), self.workspace.pending_deletions() as deleted:
             if deleted:
-                self._study = None
+                self._trainer = None
                 self._pools.erase(deleted)
 
-    def _studied(self, options: Options, progress: Progress) -> Study:
-        from examiner_app.own_schemes.trainer import Study
+    def _trainer_for(self, options: Options, progress: Progress) -> Trainer:
+        from examiner_app.own_schemes.trainer import Trainer
 
-        pool, study, outline = self.pool, self._study, self.outline
-        wanted = options, pool, outline.lines, outline.ids
+        pool, trainer, definition = self.pool, self._trainer, self.definition
+        wanted = options, pool, definition.lines, definition.ids
         if (
-            not study
-            or (study.options, study.pool, study.outline.lines, study.outline.ids) != wanted
+            not trainer
+            or (trainer.options, trainer.pool, trainer.definition.lines, trainer.definition.ids)
+            != wanted
         ):
-            study = self._study = Study(outline, pool, options, progress)
-        return study
+            trainer = self._trainer = Trainer(definition, pool, options, progress)
+        return trainer
 
-    def _refill_queue(self, study: Study) -> None:
+    def _refill_queue(self, trainer: Trainer) -> None:
         """The patent under review stays, since its verdict may come at any moment."""
         workspace = self.workspace
         waiting = [
@@ -250,7 +257,7 @@ class SchemeProject:
         workspace.drop_untouched(
             key for key in waiting if str(key) != workspace.preference("patent")
         )
-        queue = study.queue(QUEUE_LENGTH)
-        if (pool := self.pool) is not study.pool:  # a patent was deleted during the training
+        queue = trainer.queue(QUEUE_LENGTH)
+        if (pool := self.pool) is not trainer.pool:  # a patent was deleted during the training
             queue = [patent for patent in queue if pool.find(patent.fingerprint)]
         workspace.add(replace(patent, source_file=_QUEUED) for patent in queue)

@@ -14,13 +14,13 @@ from examiner_app.readers.json_lines import json_objects
 
 
 @dataclass(frozen=True)
-class Reviewed:
+class ReviewedPatent:
     patent: Patent
     verdicts: Mapping[str, bool]
     """A class that the scheme gained after the review is absent."""
 
     @classmethod
-    def of(cls, patent: Patent, labels: Collection[str], scheme: Scheme) -> Reviewed:
+    def of(cls, patent: Patent, labels: Collection[str], scheme: Scheme) -> ReviewedPatent:
         """These classes and their ancestors hold, and no others."""
         held = scheme.with_ancestors(labels)
         return cls(patent, {symbol: symbol in held for symbol in scheme.symbols})
@@ -43,7 +43,7 @@ def labels_in(path: str | Path, scheme: Scheme) -> Iterator[tuple[dict[str, Any]
             raise InputError(f"{Path(path).name}, line {number}: {error}") from error
 
 
-def read_reviews(path: str | Path, pool: Pool, scheme: Scheme) -> list[Reviewed]:
+def read_reviews(path: str | Path, pool: Pool, scheme: Scheme) -> list[ReviewedPatent]:
     """Lines of `id` and `labels`. Of two for one patent, the later stands."""
     rows, reviews = {squeezed(name): row for row, name in enumerate(pool.ids)}, {}
     for record, labels in labels_in(path, scheme):
@@ -51,5 +51,5 @@ def read_reviews(path: str | Path, pool: Pool, scheme: Scheme) -> list[Reviewed]
             raise InputError(
                 f"{Path(path).name} reviews {record.get('id')}, which is not in the corpus."
             )
-        reviews[row] = Reviewed.of(pool[row], labels, scheme)
+        reviews[row] = ReviewedPatent.of(pool[row], labels, scheme)
     return list(reviews.values())

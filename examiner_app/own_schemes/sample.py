@@ -6,7 +6,7 @@ import numpy as np
 
 from examiner_app.domain.arrays import Flags, Floats, Ints
 from examiner_app.domain.errors import InputError
-from examiner_app.own_schemes.definition import Outline
+from examiner_app.own_schemes.definition import SchemeDefinition
 from examiner_app.own_schemes.pool import Pool
 from examiner_app.own_schemes.rules import terms_of
 
@@ -18,7 +18,7 @@ SPLITS = ("train", "validation", "test")
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    outline: Outline
+    definition: SchemeDefinition
     labels: Flags
     """Of the whole pool."""
     splits: dict[str, Ints]
@@ -27,13 +27,18 @@ class Sample:
 
     @classmethod
     def draw(
-        cls, outline: Outline, pool: Pool, labels: Flags, seed: int = 0, usable: Flags | bool = True
+        cls,
+        definition: SchemeDefinition,
+        pool: Pool,
+        labels: Flags,
+        seed: int = 0,
+        usable: Flags | bool = True,
     ) -> Sample:
         rng, hit = np.random.default_rng(seed), np.asarray(labels.any(axis=1))
         positives, others = np.flatnonzero(hit & usable), np.flatnonzero(~hit & usable)
         wanted = min(NEGATIVES * len(positives), len(others))
         # Drawn with a chance that grows with how nearly they match.
-        nearness = _nearness(outline, pool, hit)[others] * rng.random(len(others))
+        nearness = _nearness(definition, pool, hit)[others] * rng.random(len(others))
         near = others[
             np.argsort(-nearness)[: min(int(NEAR_MISS_SHARE * wanted), int((nearness > 0).sum()))]
         ]
@@ -41,7 +46,7 @@ class Sample:
         rows = np.sort(np.concatenate([positives, near, rest]))
         tenths = ((pool.families[rows] % 10 + seed) % 10 - 7).clip(min=0)
         splits = {name: rows[tenths == at] for at, name in enumerate(SPLITS)}
-        return cls(outline, labels, splits, max(len(others), 1) / max(wanted, 1))
+        return cls(definition, labels, splits, max(len(others), 1) / max(wanted, 1))
 
     @property
     def rows(self) -> Ints:
@@ -56,7 +61,7 @@ class Sample:
             ]
             for name, rows in self.splits.items()
         }
-        names = [*self.outline.scheme.symbols, "no class"]
+        names = [*self.definition.scheme.symbols, "no class"]
         return {
             name: {split: columns[split][at] for split in SPLITS} for at, name in enumerate(names)
         }
@@ -65,7 +70,7 @@ class Sample:
         counts = self.labels[self.splits["train"]].sum(axis=0)
         few = [
             f"{s} ({n})"
-            for s, n in zip(self.outline.scheme.symbols, counts, strict=True)
+            for s, n in zip(self.definition.scheme.symbols, counts, strict=True)
             if n < TOO_FEW
         ]
         advice = "Widen their rules, or add patents."
@@ -85,10 +90,10 @@ class Sample:
             )
 
 
-def _nearness(outline: Outline, pool: Pool, hit: Flags) -> Floats:
+def _nearness(definition: SchemeDefinition, pool: Pool, hit: Flags) -> Floats:
     """A near miss holds keywords typical of the matches: plain plastics, for green ones."""
     nearness = np.zeros(len(pool))
-    for term in {term for rule in outline.rules if rule for term in terms_of(rule)}:
+    for term in {term for rule in definition.rules if rule for term in terms_of(rule)}:
         holds = pool.index.hits(term) > 0
         nearness += holds * (holds & hit).sum() / np.sqrt(max(int(holds.sum()), 1))
     return nearness

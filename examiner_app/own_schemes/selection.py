@@ -8,8 +8,8 @@ import numpy as np
 from sklearn.metrics import average_precision_score
 
 from examiner_app.domain.arrays import Flags, Floats
-from examiner_app.own_schemes.model import THRESHOLD, Tagger
-from examiner_app.own_schemes.trainer import FOLDS, Study
+from examiner_app.own_schemes.model import THRESHOLD, SchemeModel
+from examiner_app.own_schemes.trainer import FOLDS, Trainer
 
 RESAMPLES = 100
 CLEARLY_WORSE = 0.9
@@ -26,16 +26,16 @@ class Selection:
     reason: str
 
 
-def select_model(study: Study, current: Tagger | None) -> Selection:
+def select_model(trainer: Trainer, current: SchemeModel | None) -> Selection:
     """A model of other classes cannot stand in for the new one, and is not compared."""
-    if current and set(current.outline.ids) != set(study.outline.ids):
+    if current and set(current.definition.ids) != set(trainer.definition.ids):
         current = None
-    if (known := ~np.isnan(study.truth)).any(axis=1).sum() >= FOLDS:
-        truth, likely = study.truth == 1, _on_reviews(study, current)
+    if (known := ~np.isnan(trainer.truth)).any(axis=1).sum() >= FOLDS:
+        truth, likely = trainer.truth == 1, _on_reviews(trainer, current)
         likely = {name: values * known for name, values in likely.items()}
         metric, measured = _f1, f"Micro hF1 on {len(truth):,} reviews"
     else:
-        truth, likely = _on_weak_labels(study, current)
+        truth, likely = _on_weak_labels(trainer, current)
         metric, measured = _auprc, "AUPRC against weak labels"
     scores = {name: metric(truth, values) for name, values in likely.items()}
     better = [name for name in scores if _clearly_worse(metric, truth, likely["new"], likely[name])]
@@ -49,12 +49,12 @@ def select_model(study: Study, current: Tagger | None) -> Selection:
     return Selection(winner, f"{measured}: {figures}.")  # type: ignore[arg-type]
 
 
-def _on_reviews(study: Study, current: Tagger | None) -> dict[str, Floats]:
+def _on_reviews(trainer: Trainer, current: SchemeModel | None) -> dict[str, Floats]:
     """No model is judged on a review that it has learned from."""
-    patents = study.reviewed
+    patents = trainer.reviewed
     likely = {
-        "new": np.array([study.tagger.held_out[patent.fingerprint] for patent in patents]),
-        "rules": study.reviewed_inputs[1].astype(float),
+        "new": np.array([trainer.model.held_out[patent.fingerprint] for patent in patents]),
+        "rules": trainer.reviewed_inputs[1].astype(float),
     }
     if current:
         # A model of own scheme format 1 does not say which reviews it saw.
@@ -65,29 +65,33 @@ def _on_reviews(study: Study, current: Tagger | None) -> dict[str, Floats]:
         )
         unseen = [patent for patent in patents if patent.fingerprint not in current.held_out]
         fresh = zip(
-            (p.fingerprint for p in unseen), fair.probabilities(*fair.meet(unseen)), strict=True
+            (p.fingerprint for p in unseen),
+            fair.probabilities(*fair.inputs_of(unseen)),
+            strict=True,
         )
         said = dict(fresh) | dict(current.held_out)
         likely["current"] = _in_order(
-            study, current, np.array([said[p.fingerprint] for p in patents])
+            trainer, current, np.array([said[p.fingerprint] for p in patents])
         )
     return likely
 
 
-def _on_weak_labels(study: Study, current: Tagger | None) -> tuple[Flags, dict[str, Floats]]:
-    rows = study.sample.splits["test"]
+def _on_weak_labels(
+    trainer: Trainer, current: SchemeModel | None
+) -> tuple[Flags, dict[str, Floats]]:
+    rows = trainer.sample.splits["test"]
     rows = rows[:: 1 + len(rows) // MOST_TESTED]
-    patents, truth = [study.pool[row] for row in rows.tolist()], study.sample.labels[rows]
+    patents, truth = [trainer.pool[row] for row in rows.tolist()], trainer.sample.labels[rows]
 
-    def alone(tagger: Tagger) -> Floats:
-        return _in_order(study, tagger, tagger.probabilities(tagger.meet(patents)[0], None))
+    def alone(model: SchemeModel) -> Floats:
+        return _in_order(trainer, model, model.probabilities(model.inputs_of(patents)[0], None))
 
-    likely = {"new": alone(study.tagger), "rules": np.tile(truth.mean(axis=0), (len(rows), 1))}
+    likely = {"new": alone(trainer.model), "rules": np.tile(truth.mean(axis=0), (len(rows), 1))}
     return truth, likely | ({"current": alone(current)} if current else {})
 
 
-def _in_order(study: Study, tagger: Tagger, likely: Floats) -> Floats:
-    return likely[:, list(map(tagger.outline.ids.index, study.outline.ids))]
+def _in_order(trainer: Trainer, model: SchemeModel, likely: Floats) -> Floats:
+    return likely[:, list(map(model.definition.ids.index, trainer.definition.ids))]
 
 
 def _clearly_worse(metric: Metric, truth: Flags, new: Floats, other: Floats) -> bool:

@@ -10,18 +10,18 @@ from typing import Any
 import numpy as np
 import torch
 
-from examiner_app.domain.arrays import Floats, Ints, best, unit
+from examiner_app.domain.arrays import Floats, Ints, top_k, unit
 from examiner_app.domain.decision import now
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress, silent
-from examiner_app.own_schemes.definition import Outline
+from examiner_app.own_schemes.definition import SchemeDefinition
 from examiner_app.own_schemes.features import Batch
 from examiner_app.own_schemes.fitting import fit_correction, fit_head
 from examiner_app.own_schemes.metrics import curves, score_table
-from examiner_app.own_schemes.model import THRESHOLD, Tagger
+from examiner_app.own_schemes.model import THRESHOLD, SchemeModel
 from examiner_app.own_schemes.options import AFTER, BEFORE, RULES, WEAK, Options
 from examiner_app.own_schemes.pool import Pool
-from examiner_app.own_schemes.reviews import Reviewed
+from examiner_app.own_schemes.reviews import ReviewedPatent
 from examiner_app.own_schemes.rules import parse_rule
 from examiner_app.own_schemes.sample import Sample
 from examiner_app.text.words import STOP_WORDS, words_of
@@ -38,63 +38,73 @@ class Keyword:
     others: int
 
 
-class Study:
+class Trainer:
     """Making one trains on the rules. `learn` is quick, and may be called again and again."""
 
     def __init__(
         self,
-        outline: Outline,
+        definition: SchemeDefinition,
         pool: Pool,
         options: Options | None = None,
         progress: Progress = silent,
     ) -> None:
-        self.outline, self.pool, self.options = outline, pool, options or Options()
-        sketches = pool.sketches(progress)
+        self.definition, self.pool, self.options = definition, pool, options or Options()
+        encodings = pool.encodings(progress)
         self.sample = Sample.draw(
-            outline, pool, outline.label(pool.index), self.options.seed, sketches.readable
+            definition, pool, definition.label(pool.index), self.options.seed, encodings.readable
         )
-        self.tagger, self._losses = fit_head(self.sample, pool, self.options, progress)
+        self.model, self._losses = fit_head(self.sample, pool, self.options, progress)
         # A transformer would take hours over a whole pool.
-        self._rows = self.sample.rows if self.options.encoder else np.flatnonzero(sketches.readable)
-        self._seen = self.tagger.see(Batch(pool, sketches, self._rows), progress)
+        self._rows = (
+            self.sample.rows if self.options.encoder else np.flatnonzero(encodings.readable)
+        )
+        self._features = self.model.encode(Batch(pool, encodings, self._rows), progress)
         self._hits = self.sample.labels[self._rows]
         self.learn([])
 
-    def learn(self, reviews: Sequence[Reviewed]) -> Tagger:
+    def learn(self, reviews: Sequence[ReviewedPatent]) -> SchemeModel:
         """From all the reviews so far, which outrank the rules."""
-        patents, symbols = [review.patent for review in reviews], self.outline.scheme.symbols
-        self.reviewed, self.reviewed_inputs = patents, self.tagger.meet(patents)
+        patents, symbols = [review.patent for review in reviews], self.definition.scheme.symbols
+        self.reviewed, self.reviewed_inputs = patents, self.model.inputs_of(patents)
         verdicts = [
             [review.verdicts.get(symbol, np.nan) for symbol in symbols] for review in reviews
         ]
         self.truth = np.array(verdicts, float).reshape(-1, len(symbols))
-        self.truth[self.outline.with_ancestors(self.truth == 1)] = 1
+        self.truth[self.definition.with_ancestors(self.truth == 1)] = 1
         names = {patent.id for patent in patents}
-        self._open = np.array([self.pool.ids[row] not in names for row in self._rows.tolist()])
+        self._unreviewed = np.array(
+            [self.pool.ids[row] not in names for row in self._rows.tolist()]
+        )
         held_out = zip((p.fingerprint for p in patents), self._cross_validated(), strict=True)
-        self.tagger = replace(self._corrected(np.arange(len(reviews))), held_out=dict(held_out))
-        return self.tagger
+        self.model = replace(self._corrected(np.arange(len(reviews))), held_out=dict(held_out))
+        return self.model
 
     def queue(self, count: int) -> list[Patent]:
         """Doubt, disagreement with the rules and rare classes first, and no two alike."""
-        likely = self.tagger.probabilities(self._seen, self._hits)
-        teaching = 4 * likely * (1 - likely) + DISAGREEMENT * np.abs(likely - self._hits)
-        worth = np.where(self._open, teaching @ (self._hits.sum(axis=0) + 5.0) ** -0.5, -1)
-        shortlist = best(worth, min(30 * count, int(self._open.sum())))
-        worth, vectors, chosen = worth[shortlist], unit(self._seen[shortlist].float().numpy()), []
+        likely = self.model.probabilities(self._features, self._hits)
+        uncertainty = 4 * likely * (1 - likely) + DISAGREEMENT * np.abs(likely - self._hits)
+        priority = np.where(
+            self._unreviewed, uncertainty @ (self._hits.sum(axis=0) + 5.0) ** -0.5, -1
+        )
+        shortlist = top_k(priority, min(30 * count, int(self._unreviewed.sum())))
+        priority, vectors, chosen = (
+            priority[shortlist],
+            unit(self._features[shortlist].float().numpy()),
+            [],
+        )
         for _ in range(min(count, len(shortlist))):
-            chosen.append(at := int(worth.argmax()))
-            worth *= 1 - (vectors @ vectors[at]).clip(0, 1) ** 4
-            worth[chosen] = -1
+            chosen.append(at := int(priority.argmax()))
+            priority *= 1 - (vectors @ vectors[at]).clip(0, 1) ** 4
+            priority[chosen] = -1
         return [self.pool[row] for row in self._rows[shortlist[chosen]].tolist()]
 
     def keywords(self, symbol: str, count: int = 8) -> list[Keyword]:
         """Words and pairs typical of the patents that the model finds and the rule misses."""
-        node = self.outline.scheme.find(symbol)
-        likely = self.tagger.probabilities(self._seen, self._hits)[:, node]
+        node = self.definition.scheme.find(symbol)
+        likely = self.model.probabilities(self._features, self._hits)[:, node]
         unmatched = ~self._hits[:, node]
         missed = unmatched & (likely >= THRESHOLD)
-        typical = _phrases(self._patents(np.flatnonzero(missed)[best(likely[missed], 300)]))
+        typical = _phrases(self._patents(np.flatnonzero(missed)[top_k(likely[missed], 300)]))
         usual = _phrases(
             self._patents(np.flatnonzero(likely < THRESHOLD)[:: 1 + len(likely) // 1000])
         )
@@ -109,18 +119,25 @@ class Study:
     def report(self) -> dict[str, Any]:
         """Counts, curves and scores, each under a name that says which labels it is against."""
         scheme, tested = (
-            self.outline.scheme,
+            self.definition.scheme,
             np.searchsorted(self._rows, self.sample.splits["test"]),
         )
-        trials = {WEAK: (self._hits[tested], self.tagger.probabilities(self._seen[tested], None))}
+        ranked_lists = {
+            WEAK: (self._hits[tested], self.model.probabilities(self._features[tested], None))
+        }
         if (whole := ~np.isnan(self.truth).any(axis=1)).sum() >= FOLDS:
-            truth, held_out = self.truth[whole] == 1, self.tagger.held_out
-            trials = {RULES: (truth, self.reviewed_inputs[1][whole].astype(float))} | trials
-            trials[BEFORE] = (
+            truth, held_out = self.truth[whole] == 1, self.model.held_out
+            ranked_lists = {
+                RULES: (truth, self.reviewed_inputs[1][whole].astype(float))
+            } | ranked_lists
+            ranked_lists[BEFORE] = (
                 truth,
-                self.tagger.uncorrected_copy().probabilities(*self.reviewed_inputs)[whole],
+                self.model.uncorrected_copy().probabilities(*self.reviewed_inputs)[whole],
             )
-            trials[AFTER] = truth, np.array([held_out[p.fingerprint] for p in self.reviewed])[whole]
+            ranked_lists[AFTER] = (
+                truth,
+                np.array([held_out[p.fingerprint] for p in self.reviewed])[whole],
+            )
         return {
             "time": now(),
             "method": f"{self.options.head} on {Path(self.options.encoder or 'words').name}",
@@ -128,36 +145,44 @@ class Study:
             "counts": self.sample.counts(),
             "warnings": self.sample.warnings(),
             "losses": self._losses,
-            "scores": {name: score_table(scheme, *trial) for name, trial in trials.items()},
-            "curves": {name: curves(scheme, *trial) for name, trial in trials.items()},
+            "scores": {
+                name: score_table(scheme, *ranked_list)
+                for name, ranked_list in ranked_lists.items()
+            },
+            "curves": {
+                name: curves(scheme, *ranked_list) for name, ranked_list in ranked_lists.items()
+            },
         }
 
     def save(
         self, path: str | Path, rules_only: bool = False, verdict: str = ""
     ) -> Mapping[str, Any]:
         """Write a bundle, and return its report."""
-        report, tagger = self.report(), self.tagger
+        report, model = self.report(), self.model
         report["verdict"] = verdict
         if rules_only:
-            tagger, kept = tagger.rules_only(), [RULES if RULES in report["scores"] else WEAK]
+            model, kept = model.rules_only(), [RULES if RULES in report["scores"] else WEAK]
             report["method"] = "the rules alone"
             report |= {name: {k: report[name][k] for k in kept} for name in ("scores", "curves")}
-        tagger.save(Path(path), {"report": report})
+        model.save(Path(path), {"report": report})
         return report
 
-    def _corrected(self, reviews: Ints) -> Tagger:
+    def _corrected(self, reviews: Ints) -> SchemeModel:
         reviewed = self.reviewed_inputs[0][reviews], self.reviewed_inputs[1][reviews]
-        unreviewed = self._seen[torch.from_numpy(self._open)], self._hits[self._open]
+        unreviewed = (
+            self._features[torch.from_numpy(self._unreviewed)],
+            self._hits[self._unreviewed],
+        )
         return replace(
-            self.tagger,
-            correction=fit_correction(self.tagger, reviewed, self.truth[reviews], unreviewed),
+            self.model,
+            correction=fit_correction(self.model, reviewed, self.truth[reviews], unreviewed),
         )
 
     def _cross_validated(self) -> Floats:
         likely, folds = np.zeros(self.truth.shape), np.arange(len(self.truth)) % FOLDS
         for fold in range(min(FOLDS, len(folds))):
-            tagger, held = self._corrected(np.flatnonzero(folds != fold)), folds == fold
-            likely[held] = tagger.probabilities(
+            model, held = self._corrected(np.flatnonzero(folds != fold)), folds == fold
+            likely[held] = model.probabilities(
                 self.reviewed_inputs[0][torch.from_numpy(held)], self.reviewed_inputs[1][held]
             )
         return likely

@@ -16,7 +16,7 @@ from examiner_app.domain.errors import DocumentError, InputError
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress, silent
 from examiner_app.readers.encoding import NOT_TEXT
-from examiner_app.readers.formats import Findings, Reader, may_hold_patents
+from examiner_app.readers.formats import Reader, ReadResults, may_hold_patents
 from examiner_app.storage.locations import OUTPUT_MARK
 
 FAULTS_LISTED = 8
@@ -94,7 +94,7 @@ def _read_file(reader: Reader, source: Source) -> Iterator[Patent | InputError]:
         else _as_text(Path(source).name)
     )
     try:
-        for position, found in enumerate(_findings(reader, source, name), 1):
+        for position, found in enumerate(_read_results(reader, source, name), 1):
             if not isinstance(found, Patent):
                 yield found
             elif found.has_text or found.cpc:
@@ -114,7 +114,7 @@ def _read_file(reader: Reader, source: Source) -> Iterator[Patent | InputError]:
         yield InputError(f"Cannot read {_as_text(str(source))}: {error.strerror}.")
 
 
-def _findings(reader: Reader, source: Source, name: str) -> Findings:
+def _read_results(reader: Reader, source: Source, name: str) -> ReadResults:
     if isinstance(source, Pasted):
         yield from reader.read_characters(io.StringIO(source.text, None), name)
         return

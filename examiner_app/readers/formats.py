@@ -39,7 +39,7 @@ _UNREADABLE = {
     b"{\\rtf": "is RTF. Save it as DOCX or as plain text",
 }
 
-Findings = Iterator[Patent | DocumentError]
+ReadResults = Iterator[Patent | DocumentError]
 
 
 def _is_header(names: Sequence[str]) -> bool:
@@ -63,7 +63,7 @@ class Reader:
     progress: Progress = silent
     tables: PatentsViewJoin = field(default_factory=PatentsViewJoin)
 
-    def read_bytes(self, raw: IO[bytes], name: str, depth: int = 0) -> Findings:
+    def read_bytes(self, raw: IO[bytes], name: str, depth: int = 0) -> ReadResults:
         if depth > MAX_NESTING:
             raise InputError(f"{name} is packed deeper than the limit of {MAX_NESTING} archives.")
         stream = io.BufferedReader(_Filled(raw), SAMPLE_BYTES)
@@ -88,7 +88,7 @@ class Reader:
         else:
             yield from self.read_characters(open_text(stream, name), name)
 
-    def read_characters(self, stream: TextIO, name: str) -> Findings:
+    def read_characters(self, stream: TextIO, name: str) -> ReadResults:
         opening = stream.read(_OPENING)
 
         def lines() -> Iterator[str]:
@@ -120,7 +120,7 @@ class Reader:
         else:
             raise InputError(f"{name} is empty.")
 
-    def _read_table(self, records: Iterable[Record], name: str) -> Findings:
+    def _read_table(self, records: Iterable[Record], name: str) -> ReadResults:
         rows = iter(records)
         first = [row for row in [next(rows, None)] if row]
         if first and is_patents_view(list(first[0][1])):
@@ -128,7 +128,7 @@ class Reader:
         else:
             yield from result_lists.read_result_list(chain(first, rows), name)
 
-    def _read_zip(self, archive: zipfile.ZipFile, name: str, depth: int) -> Findings:
+    def _read_zip(self, archive: zipfile.ZipFile, name: str, depth: int) -> ReadResults:
         members = archive.infolist()
         size, packed = (
             sum(getattr(m, side) for m in members) for side in ("file_size", "compress_size")

@@ -28,14 +28,14 @@ class ComputedTexts(Sequence[str]):
         return self._text_at(self._rows[at])
 
 
-class Columns:
+class ArrayStore:
     """The named columns in one folder."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def __truediv__(self, name: str) -> Columns:
-        return Columns(self.path / name)
+    def __truediv__(self, name: str) -> ArrayStore:
+        return ArrayStore(self.path / name)
 
     def exists(self) -> bool:
         return self.path.is_dir()

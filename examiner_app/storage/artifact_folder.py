@@ -21,7 +21,7 @@ from typing import Any
 import xxhash
 
 from examiner_app.domain.errors import BundleError
-from examiner_app.storage.array_store import Columns
+from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.locations import MANIFEST, OUTPUT_MARK, mark_as_output
 
 FORMAT = 3
@@ -34,7 +34,7 @@ _CONTENT = re.compile(r"content-[0-9a-f]{12}")
 
 
 @dataclass(frozen=True)
-class Sealed:
+class ArtifactFolder:
     content: Path
     facts: dict[str, Any]
     damaged: tuple[str, ...] = ()
@@ -44,14 +44,14 @@ class Sealed:
         return not any(name.startswith(parts) for name in self.damaged)
 
 
-def open_sealed(path: Path, kind: str) -> Sealed:
+def open_artifact(path: Path, kind: str) -> ArtifactFolder:
     """Refuse anything but an undamaged folder of this kind and a known format."""
-    if (sealed := inspect_sealed(path, kind)).damaged:
-        raise _damaged(path, kind, f"{sealed.damaged[0]} is missing or changed")
-    return sealed
+    if (artifact := inspect_artifact(path, kind)).damaged:
+        raise _damaged(path, kind, f"{artifact.damaged[0]} is missing or changed")
+    return artifact
 
 
-def inspect_sealed(path: Path, kind: str) -> Sealed:
+def inspect_artifact(path: Path, kind: str) -> ArtifactFolder:
     """The same, but damage to the content is only listed."""
     manifest = _read_manifest(path, kind)
     _check_format(path, manifest)
@@ -60,7 +60,9 @@ def inspect_sealed(path: Path, kind: str) -> Sealed:
     content, files = path / manifest["content"], manifest["files"]
     with ThreadPoolExecutor() as pool:
         found = dict(zip(files, pool.map(_checksum, (content / n for n in files)), strict=True))
-    return Sealed(content, manifest["facts"], tuple(n for n in files if found[n] != files[n]))
+    return ArtifactFolder(
+        content, manifest["facts"], tuple(n for n in files if found[n] != files[n])
+    )
 
 
 def _check_format(path: Path, manifest: dict[str, Any]) -> None:
@@ -86,13 +88,13 @@ def current_content(path: Path, manifest: str = MANIFEST) -> str | None:
     return None
 
 
-def facts_of(path: Path, kind: str) -> dict[str, Any]:
+def metadata_of(path: Path, kind: str) -> dict[str, Any]:
     """Without checking the content."""
     return dict(_read_manifest(path, kind)["facts"])
 
 
 @contextmanager
-def write_sealed(path: Path, kind: str) -> Iterator[Sealed]:
+def write_artifact(path: Path, kind: str) -> Iterator[ArtifactFolder]:
     """Yield an empty folder and facts to fill. The old content serves until this succeeds.
     A bundle keeps it after that too, for `switch_back`."""
     check_replaceable(path, kind)
@@ -100,7 +102,7 @@ def write_sealed(path: Path, kind: str) -> Iterator[Sealed]:
     with _locked(path):
         if current_content(path):
             _remove_unused(path)  # what a killed run left
-        draft = Sealed(path / f"content-{uuid.uuid4().hex[:12]}", {})
+        draft = ArtifactFolder(path / f"content-{uuid.uuid4().hex[:12]}", {})
         draft.content.mkdir()
         try:
             yield draft
@@ -186,7 +188,7 @@ def _is_json(path: Path) -> bool:
     return False
 
 
-def _write_manifest(kind: str, draft: Sealed) -> Path:
+def _write_manifest(kind: str, draft: ArtifactFolder) -> Path:
     # Tantivy's dot files are locks and bookkeeping, which readers touch.
     files = sorted(file for file in draft.content.rglob("[!.]*") if file.is_file())
     manifest = {
@@ -216,14 +218,14 @@ def _checksum(file: Path) -> str | None:
         return None
 
 
-def stage(work: Path, name: str, key: str, make: Callable[[Columns, Path], None]) -> Path:
+def stage(work: Path, name: str, key: str, make: Callable[[ArrayStore, Path], None]) -> Path:
     """The folder that `make(folder, checkpoint)` fills, made only if it is not there."""
     done = work / f"{name}-{key}"
     if not done.is_dir():
         pending, checkpoint = done.with_suffix(".pending"), done.with_suffix(".pt")
         shutil.rmtree(pending, ignore_errors=True)
         pending.mkdir(parents=True)
-        make(Columns(pending), checkpoint)
+        make(ArrayStore(pending), checkpoint)
         pending.rename(done)
         checkpoint.unlink(missing_ok=True)
     return done

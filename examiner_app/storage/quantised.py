@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from examiner_app.domain.arrays import Floats, Ints
 from examiner_app.domain.progress import chunks
-from examiner_app.storage.array_store import Columns
+from examiner_app.storage.array_store import ArrayStore
 
 # Step sizes, in standard deviations, with the least squared error on normal data.
 _STEP = {2: 0.996, 4: 0.335}
@@ -45,10 +45,10 @@ class Quantised:
         return cls(np.concatenate(codes), np.concatenate(scales), parts[0].bits)
 
     @classmethod
-    def load(cls, folder: Columns) -> Quantised:
+    def load(cls, folder: ArrayStore) -> Quantised:
         return cls(folder.array("codes"), folder.array("scales"), int(folder.array("bits")[0]))
 
-    def save(self, folder: Columns) -> None:
+    def save(self, folder: ArrayStore) -> None:
         folder.put(codes=self.codes, scales=self.scales, bits=np.array([self.bits]))
 
     def normalised(self) -> Quantised:

@@ -14,9 +14,9 @@ from examiner_app.domain.arrays import Floats, Ints, unit
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.passages import Part, Passage, passages_of, under_title
 from examiner_app.domain.patent import Patent
-from examiner_app.text.language import judge_language
+from examiner_app.text.language import detect_foreign
 from examiner_app.text.words import Words, locate_words
-from examiner_app.text.words_encoder import text_bags
+from examiner_app.text.words_encoder import text_token_weights
 
 # A part's passages share its weight, so a long description cannot drown the rest.
 PART_WEIGHTS = {
@@ -40,12 +40,12 @@ FOREIGN = "This language is not supported: the model reads English only."
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class EncodedPatent:
     patent: Patent
     model: Model
     passages: list[Passage]
     """Those in English."""
-    headed: list[Passage]
+    titled: list[Passage]
     """The same as the models read them: each under the title."""
     weights: Floats
     """Of each passage; they sum to one."""
@@ -70,22 +70,22 @@ class Reading:
     @cached_property
     def _bare_vectors(self) -> Floats:
         """A passage is cited for what it says itself, and not for the title above it."""
-        if self.headed == self.passages:
+        if self.titled == self.passages:
             return self.passage_vectors
         encoder = self.model.words
-        return encoder.encode(text_bags(encoder.vocabulary, _words_of(self.passages)))
+        return encoder.encode(text_token_weights(encoder.vocabulary, _words_of(self.passages)))
 
     @cached_property
     def key_rows(self) -> list[int]:
         """Passages to read closely: the opening, the first independent claim, the most typical."""
         parts = [passage.part for passage in self.passages]
         firsts = [parts.index(p) for p in (Part.SUMMARY, Part.INDEPENDENT_CLAIM) if p in parts]
-        merit = self.passage_vectors @ self.vector + [0.2 * PART_WEIGHTS[part] for part in parts]
-        return list(dict.fromkeys([*firsts, *np.argsort(-merit).tolist()]))[:KEY_PASSAGES]
+        priority = self.passage_vectors @ self.vector + [0.2 * PART_WEIGHTS[part] for part in parts]
+        return list(dict.fromkeys([*firsts, *np.argsort(-priority).tolist()]))[:KEY_PASSAGES]
 
     @property
     def key_passages(self) -> list[Passage]:
-        return [self.headed[row] for row in self.key_rows]
+        return [self.titled[row] for row in self.key_rows]
 
     @cached_property
     def key_weights(self) -> Floats:
@@ -109,7 +109,7 @@ class Reading:
 
     @cached_property
     def words(self) -> Words:
-        return _words_of(self.headed)
+        return _words_of(self.titled)
 
     @cached_property
     def occurrences(self) -> tuple[Ints, Ints, Floats]:
@@ -119,7 +119,7 @@ class Reading:
     def spans(self) -> Ints:
         """Where each of `words` stands in the patent's text."""
         return np.concatenate(
-            [passage.offsets(locate_words(passage.model_input)) for passage in self.headed]
+            [passage.offsets(locate_words(passage.model_input)) for passage in self.titled]
         )
 
     @cached_property
@@ -132,53 +132,55 @@ class Reading:
         for stem, weight in zip(words.stems, by_word.tolist(), strict=True):
             counts[stem] += weight
         stems = [stem for stem, count in counts.items() if count]
-        rarity = vocabulary.rarity(
-            np.array([vocabulary.stem_numbers.get(stem, -1) for stem in stems])
-        )
-        telling = np.sqrt([counts[stem] for stem in stems]) * rarity
-        return {stems[at]: float(telling[at]) for at in np.argsort(-telling, kind="stable")}
+        idf = vocabulary.idf(np.array([vocabulary.stem_numbers.get(stem, -1) for stem in stems]))
+        tfidf_weights = np.sqrt([counts[stem] for stem in stems]) * idf
+        return {
+            stems[at]: float(tfidf_weights[at]) for at in np.argsort(-tfidf_weights, kind="stable")
+        }
 
 
-def read(patents: Sequence[Patent], model: Model) -> list[Reading]:
+def encode_patents(patents: Sequence[Patent], model: Model) -> list[EncodedPatent]:
     if len(patents) > 1:
-        return _read(patents, model)
-    return [_read_again(patent, model) for patent in patents]
+        return _encode(patents, model)
+    return [_encode_cached(patent, model) for patent in patents]
 
 
 @lru_cache(3)
-def _read_again(patent: Patent, model: Model) -> Reading:
+def _encode_cached(patent: Patent, model: Model) -> EncodedPatent:
     """The patent on the desk is ranked twice, and explained for each selected label."""
-    return _read([patent], model)[0]
+    return _encode([patent], model)[0]
 
 
-def _read(patents: Sequence[Patent], model: Model) -> list[Reading]:
+def _encode(patents: Sequence[Patent], model: Model) -> list[EncodedPatent]:
     by_patent = [passages_of(patent) for patent in patents]
     passages = [passage for group in by_patent for passage in group]
     words = _words_of(passages)
-    subjects, foreign = judge_language(words, model.words.vocabulary)
+    subjects, foreign = detect_foreign(words, model.words.vocabulary)
     spans = list(pairwise(np.cumsum([0, *map(len, by_patent)]).tolist()))
     kept = [[row for row in range(*span) if subjects[row] and not foreign[row]] for span in spans]
-    sizes, headed = [sum(subjects[row] for row in rows) for rows in kept], passages.copy()
+    sizes, titled = [sum(subjects[row] for row in rows) for rows in kept], passages.copy()
     for patent, rows in zip(patents, kept, strict=True):
         as_read = under_title(patent, [passages[row] for row in rows])
         del rows[: len(rows) - len(as_read)]  # a title that now only heads the others
         for row, passage in zip(rows, as_read, strict=True):
-            headed[row] = passage
-    bags = text_bags(model.words.vocabulary, words if headed == passages else _words_of(headed))
+            titled[row] = passage
+    bags = text_token_weights(
+        model.words.vocabulary, words if titled == passages else _words_of(titled)
+    )
     vectors = model.words.encode(bags)
-    readings = []
+    encoded_patents = []
     for patent, rows, subject_words, (start, end) in zip(patents, kept, sizes, spans, strict=True):
-        english, strangers = [passages[row] for row in rows], sum(foreign[start:end])
-        weights = _weigh(english, [subjects[row] for row in rows])
-        statement = None if subject_words >= MIN_SUBJECT_WORDS else _why_not(patent, strangers)
-        notes = () if statement else _notes(patent, strangers, end - start)
+        english, foreign_count = [passages[row] for row in rows], sum(foreign[start:end])
+        weights = _passage_weights(english, [subjects[row] for row in rows])
+        statement = None if subject_words >= MIN_SUBJECT_WORDS else _why_not(patent, foreign_count)
+        notes = () if statement else _notes(patent, foreign_count, end - start)
         vector = vectors[rows[0]] if len(rows) == 1 else unit(weights @ vectors[rows])
-        readings.append(
-            Reading(
+        encoded_patents.append(
+            EncodedPatent(
                 patent,
                 model,
                 english,
-                [headed[row] for row in rows],
+                [titled[row] for row in rows],
                 weights,
                 vectors[rows],
                 vector,
@@ -189,19 +191,19 @@ def _read(patents: Sequence[Patent], model: Model) -> list[Reading]:
                 np.array(rows, np.int64),
             )
         )
-    return readings
+    return encoded_patents
 
 
 def _words_of(passages: list[Passage]) -> Words:
     return Words.of([passage.model_input for passage in passages])
 
 
-def read_one(patent: Patent, model: Model) -> Reading:
+def encode_one(patent: Patent, model: Model) -> EncodedPatent:
     """Refuses a patent that cannot be classified."""
-    (reading,) = read([patent], model)
-    if reading.statement:
-        raise InputError(reading.statement)
-    return reading
+    (encoded,) = encode_patents([patent], model)
+    if encoded.statement:
+        raise InputError(encoded.statement)
+    return encoded
 
 
 def _why_not(patent: Patent, foreign_passages: int) -> str:
@@ -210,7 +212,7 @@ def _why_not(patent: Patent, foreign_passages: int) -> str:
     return NOTHING if patent.has_text else NO_TEXT
 
 
-def _weigh(passages: list[Passage], subject_words: list[int]) -> Floats:
+def _passage_weights(passages: list[Passage], subject_words: list[int]) -> Floats:
     """A passage of few words says little, also where it is all that its part has."""
     sizes = Counter(passage.part for passage in passages)
     weights = np.array(

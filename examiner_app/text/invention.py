@@ -10,23 +10,23 @@ import numpy as np
 
 from examiner_app.domain.arrays import sums_by
 from examiner_app.storage.locations import shipped
-from examiner_app.text.encoded_patent import Reading
+from examiner_app.text.encoded_patent import EncodedPatent
 
 
-def looks_like_an_invention(reading: Reading) -> bool:
-    return invention_score(reading) > 0
+def looks_like_an_invention(encoded: EncodedPatent) -> bool:
+    return invention_score(encoded) > 0
 
 
-def invention_score(reading: Reading) -> float:
+def invention_score(encoded: EncodedPatent) -> float:
     """In log odds."""
-    table, words = _word_weights(), reading.words
+    table, words = _word_weights(), encoded.words
     weights = np.array([table.get(word, 0.0) for word in words.distinct])
     counted = np.array([word.isalpha() for word in words.distinct])
     passages, held = np.divmod(
         np.unique(words.owners * len(counted) + words.sequence), len(counted)
     )
     sums, sizes = (sums_by(passages, v[held], len(words.lengths)) for v in (weights, counted))
-    return float(reading.weights @ (sums / np.sqrt(np.maximum(sizes, 1)))) + table[""]
+    return float(encoded.weights @ (sums / np.sqrt(np.maximum(sizes, 1)))) + table[""]
 
 
 @cache

@@ -21,7 +21,7 @@ _SMALL_TALK = frozenset(
 )
 
 
-def judge_language(words: Words, vocabulary: Vocabulary) -> tuple[list[int], list[bool]]:
+def detect_foreign(words: Words, vocabulary: Vocabulary) -> tuple[list[int], list[bool]]:
     """For each text: how many distinct subject words it has, and whether it is foreign."""
     texts, distinct = len(words.lengths), words.distinct
 

@@ -14,7 +14,7 @@ from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoModel, PreTrainedModel
 
 from examiner_app.artifacts.model import StoredTransformer
-from examiner_app.storage.array_store import Columns
+from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.quantised import Quantised
 from examiner_app.text.device import Device
 
@@ -51,7 +51,7 @@ class PatentTransformer(torch.nn.Module):
                 parameter.copy_(torch.from_numpy(values))
         return network.eval().requires_grad_(False)
 
-    def save(self, folder: Columns) -> None:
+    def save(self, folder: ArrayStore) -> None:
         for name, parameter in self.named_parameters():
             values = parameter.detach().cpu().numpy()
             if values.ndim == 2:

@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 from tokenizers.models import WordPiece
 
 from examiner_app.domain.arrays import Floats, Ints
-from examiner_app.storage.array_store import Columns
+from examiner_app.storage.array_store import ArrayStore
 from examiner_app.text.words import Words
 
 UNKNOWN_PIECE = "[UNK]"
@@ -26,11 +26,11 @@ class Vocabulary:
     """The share of training texts that hold each stem."""
 
     @classmethod
-    def load(cls, folder: Columns) -> Vocabulary:
+    def load(cls, folder: ArrayStore) -> Vocabulary:
         names, array = folder.names, folder.array
         return cls(names("pieces"), names("stems"), array("pairs"), array("shares"))
 
-    def save(self, folder: Columns) -> None:
+    def save(self, folder: ArrayStore) -> None:
         folder.put_names("pieces", self.pieces)
         folder.put_names("stems", self.stems)
         folder.put(pairs=self.pairs, shares=self.shares)
@@ -56,19 +56,19 @@ class Vocabulary:
         numbers = np.array([self.stem_numbers.get(stem, -1) for stem in words.stems], np.int64)
         return np.where(words.meaningful, numbers, -1)
 
-    def rarity(self, stems: Ints) -> Floats:
+    def idf(self, stems: Ints) -> Floats:
         """Inverse document frequency. An unknown stem, -1, is as rare as the rarest."""
-        return self._rarities[stems]
+        return self._idfs[stems]
 
     @cached_property
-    def _rarities(self) -> Floats:
+    def _idfs(self) -> Floats:
         return np.asarray(-np.log(np.append(self.shares, self.shares.min()) * 0.99))
 
     @cached_property
-    def token_rarities(self) -> Floats:
+    def token_idfs(self) -> Floats:
         """Pieces have none; a pair is a little rarer than its rarer stem."""
-        pairs = self._rarities[np.array(np.divmod(self.pairs, len(self.stems)))]
-        stems, pieces = self._rarities[:-1], np.zeros(len(self.pieces))
+        pairs = self._idfs[np.array(np.divmod(self.pairs, len(self.stems)))]
+        stems, pieces = self._idfs[:-1], np.zeros(len(self.pieces))
         return np.concatenate([pieces, stems, 0.5 * pairs.max(axis=0) + 1.5], dtype=np.float32)
 
     def pairs_in(self, words: Words, stems: Ints) -> tuple[Ints, Ints]:

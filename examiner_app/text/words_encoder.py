@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from examiner_app.domain.arrays import Floats, Ints, unit
-from examiner_app.storage.array_store import Columns
+from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.quantised import Quantised
 from examiner_app.text.vocabulary import Vocabulary
 from examiner_app.text.words import Words
@@ -22,12 +22,12 @@ def label_prior(counts: Floats | Ints) -> Floats:
     return np.asarray(PRIOR_SCALE * np.log1p(counts, dtype=np.float32))
 
 
-def text_bags(vocabulary: Vocabulary, words: Words) -> sparse.csr_array:
+def text_token_weights(vocabulary: Vocabulary, words: Words) -> sparse.csr_array:
     """The weight of each token in each patent text."""
     return vocabulary.count(words, favour_opening=True).sqrt()
 
 
-def title_bags(vocabulary: Vocabulary, words: Words) -> sparse.csr_array:
+def title_token_weights(vocabulary: Vocabulary, words: Words) -> sparse.csr_array:
     """The same for labels' titles, where a long one must not outweigh its ancestors."""
     counts = vocabulary.count(words)
     lengths = np.maximum(counts[:, : len(vocabulary.pieces)].sum(axis=1), 1)
@@ -54,7 +54,7 @@ class WordsEncoder:
     head: dict[str, Floats]
 
     @classmethod
-    def load(cls, folder: Columns) -> WordsEncoder:
+    def load(cls, folder: ArrayStore) -> WordsEncoder:
         head = (folder / "head").arrays()
         return cls(
             Vocabulary.load(folder / "vocabulary"),
@@ -63,33 +63,33 @@ class WordsEncoder:
             {name: values.astype(np.float32) for name, values in head.items()},
         )
 
-    def save(self, folder: Columns) -> None:
+    def save(self, folder: ArrayStore) -> None:
         self.vocabulary.save(folder / "vocabulary")
         self.singles.save(folder / "singles")
         self.pairs.save(folder / "pairs")
         (folder / "head").put(**{name: v.astype(np.float16) for name, v in self.head.items()})
 
     def encode(self, bags: sparse.csr_array) -> Floats:
-        """A unit vector for each row of `text_bags`."""
-        plain = unit(self.add_up(bags))
+        """A unit vector for each row of `text_token_weights`."""
+        plain = unit(self.sum_tokens(bags))
         hidden = np.maximum(plain @ self.head["inner"] + self.head["bias"], 0)
         return unit(plain + hidden @ self.head["outer"])
 
     def encode_titles(self, titles: Sequence[str]) -> Floats:
         """What each title adds to its label's vector."""
-        return self.add_up(title_bags(self.vocabulary, Words.of(titles)))
+        return self.sum_tokens(title_token_weights(self.vocabulary, Words.of(titles)))
 
     def encode_words(self, words: Words) -> list[Floats]:
         """For each text, a row for each word that has tokens: their sum, with its pairs'."""
         positions, tokens, _ = self.vocabulary.occurrences(words)
         positions, rows = np.unique(positions, return_inverse=True)
         shape = len(positions), len(self.vocabulary)
-        sums = self.add_up(
+        sums = self.sum_tokens(
             sparse.csr_array((np.ones(len(rows), np.float32), (rows, tokens)), shape)
         )
         return np.split(sums, np.searchsorted(positions, np.cumsum(words.lengths)[:-1]))
 
-    def add_up(self, bags: sparse.csr_array) -> Floats:
+    def sum_tokens(self, bags: sparse.csr_array) -> Floats:
         tokens, weights = compact(bags)
         return np.asarray(weights @ self.token_vectors(tokens))
 

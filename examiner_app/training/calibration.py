@@ -20,36 +20,36 @@ from examiner_app.ltr.calibration import (
     view_inputs,
     view_place_inputs,
 )
-from examiner_app.ltr.network import Merit
-from examiner_app.ltr.ranker import Ranker, Weighing, weigh, weigh_closely
+from examiner_app.ltr.network import RankerNetwork
+from examiner_app.ltr.ranker import Ranker, ScoredCandidates, weigh, weigh_closely
 from examiner_app.training.conditions import Condition
 from examiner_app.training.examples import Examples
 from examiner_app.training.losses import listwise_loss
 
-_FAVOURITES = 20
+_TOP_LABELS = 20
 _PLACES_FROM_EVERY = 3
 
 
 def calibrate(
-    conditions: Sequence[Condition], merit: Merit, dev: Examples, progress: Progress
+    conditions: Sequence[Condition], merit: RankerNetwork, dev: Examples, progress: Progress
 ) -> Ranker:
     quick, deep = [], []
     for number, condition in enumerate(conditions):
         panel, step = condition.panel, f"Calibrating ({number + 1} of {len(conditions)})"
-        for hearings in condition.hear(dev, number, step, progress):
-            weighings = [weigh(panel, merit, hearing) for hearing in hearings]
-            quick += [(condition, weighing) for weighing in weighings]
+        for candidate_sets in condition.hear(dev, number, step, progress):
+            scored_sets = [weigh(panel, merit, candidates) for candidates in candidate_sets]
+            quick += [(condition, scored) for scored in scored_sets]
             if panel.close_reader():
-                closer = weigh_closely(panel, merit, weighings)
-                deep += [(condition, weighing) for weighing in closer]
+                closer = weigh_closely(panel, merit, scored_sets)
+                deep += [(condition, scored) for scored in closer]
     if not quick:
         raise InputError("None of the patents to calibrate on has English text to rank.")
     progress("Fitting the probabilities", 0, 0)
-    contests = [
-        (blend_inputs(w.merits, w.columns), c.gains(w.hearing.reading.patent, w.nodes))
+    blend_cases = [
+        (blend_inputs(w.logits, w.columns), c.gains(w.candidates.encoded.patent, w.nodes))
         for c, w in deep
     ]
-    blend = fit_blend(contests) if deep else np.ones(1)
+    blend = fit_blend(blend_cases) if deep else np.ones(1)
     blending = Ranker(merit, blend, Calibration({}))
     weights = _fit((blending.inputs(w), _truth(c, w, w.nodes)) for c, w in [*quick, *deep])
     ranker = Ranker(merit, blend, Calibration(weights))
@@ -81,15 +81,15 @@ def fit_blend(cases: Sequence[tuple[Floats, Floats]]) -> Floats:
     return weights.detach().numpy()
 
 
-def _truth(condition: Condition, weighing: Weighing, nodes: Ints) -> Flags:
-    return condition.gains(weighing.hearing.reading.patent, nodes) > 0
+def _truth(condition: Condition, scored: ScoredCandidates, nodes: Ints) -> Flags:
+    return condition.gains(scored.candidates.encoded.patent, nodes) > 0
 
 
 def _samples(
-    ranker: Ranker, condition: Condition, weighing: Weighing, whole: Scheme, with_places: bool
+    ranker: Ranker, condition: Condition, scored: ScoredCandidates, whole: Scheme, with_places: bool
 ) -> Iterator[tuple[Inputs, Flags]]:
-    scheme, reading = condition.panel.bundle.scheme, weighing.hearing.reading
-    given = [whole.nodes[symbol] for symbol in reading.patent.cpc if symbol in whole.nodes]
+    scheme, encoded = condition.panel.bundle.scheme, scored.candidates.encoded
+    given = [whole.nodes[symbol] for symbol in encoded.patent.cpc if symbol in whole.nodes]
     covering = {whole.symbols[place] for node in given for place in (*whole.ancestors(node), node)}
 
     def above(groups: Ints) -> tuple[Ints, Flags]:
@@ -98,15 +98,18 @@ def _samples(
             [scheme.symbols[place] in covering for place in places.tolist()], bool
         )
 
-    for view, opinion in weighing.hearing.opinions.items():
-        own = opinion.favourites[:_FAVOURITES]
-        yield view_inputs(view, opinion.judge(own), reading), _truth(condition, weighing, own)
+    for view, view_scores in scored.candidates.by_view.items():
+        own = view_scores.top_labels[:_TOP_LABELS]
+        yield (
+            view_inputs(view, view_scores.log_share_of(own), encoded),
+            _truth(condition, scored, own),
+        )
         if with_places:
-            places, truth = above(scheme.lift(opinion.favourites, MAIN_GROUP))
-            yield view_place_inputs(view, opinion, scheme, places, reading), truth
+            places, truth = above(scheme.lift(view_scores.top_labels, MAIN_GROUP))
+            yield view_place_inputs(view, view_scores, scheme, places, encoded), truth
     if with_places:
-        places, truth = above(weighing.nodes)
-        yield place_inputs(scheme, weighing.nodes, ranker.confidences(weighing), places), truth
+        places, truth = above(scored.nodes)
+        yield place_inputs(scheme, scored.nodes, ranker.confidences(scored), places), truth
 
 
 def _fit(samples: Iterator[tuple[Inputs, Flags]]) -> dict[str, Floats]:

@@ -17,12 +17,12 @@ from examiner_app.domain.patent import Patent
 from examiner_app.domain.placement import SymbolPlacer
 from examiner_app.domain.progress import Progress, chunks
 from examiner_app.domain.scheme import SUBCLASS
-from examiner_app.ltr.candidates import Hearing, Panel
+from examiner_app.ltr.candidates import Candidates, Panel
 from examiner_app.readers.definitions import Definition
-from examiner_app.storage.array_store import Columns
+from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.artifact_folder import stage
-from examiner_app.text.encoded_patent import read
-from examiner_app.training.examples import Examples, stresses_of
+from examiner_app.text.encoded_patent import encode_patents
+from examiner_app.training.examples import Examples, gains_of
 from examiner_app.training.stages import digest
 
 TITLE_ONLY_SHARE = 0.08
@@ -36,7 +36,7 @@ class Condition:
 
     def hear(
         self, examples: Examples, seed: int, step: str, progress: Progress
-    ) -> Iterator[list[Hearing]]:
+    ) -> Iterator[list[Candidates]]:
         """Some patents lose their abstract, so that the ranker also knows short texts."""
         rng = np.random.default_rng(seed)
         examples = examples[rng.permutation(len(examples))[: math.ceil(self.share * len(examples))]]
@@ -47,15 +47,15 @@ class Condition:
             for patent in examples.patents
         ]
         for part in chunks(len(patents), 64, step, progress):
-            readings = read(patents[part], self.panel.bundle.model)
-            if usable := [reading for reading in readings if not reading.statement]:
+            encoded_patents = encode_patents(patents[part], self.panel.bundle.model)
+            if usable := [encoded for encoded in encoded_patents if not encoded.statement]:
                 yield self.panel.hear(usable)
 
     def gains(self, patent: Patent, nodes: Ints) -> Floats:
         """Zero for a wrong label, and for a right one how much it matters."""
         symbols = [self.panel.bundle.scheme.symbols[node] for node in nodes.tolist()]
-        stresses = stresses_of(patent, symbols) / stresses_of(patent, patent.cpc).mean()
-        return np.where([symbol in patent.cpc for symbol in symbols], stresses, 0)
+        weights = gains_of(patent, symbols) / gains_of(patent, patent.cpc).mean()
+        return np.where([symbol in patent.cpc for symbol in symbols], weights, 0)
 
 
 def conditions_for(
@@ -67,13 +67,13 @@ def conditions_for(
 ) -> list[Condition]:
     """With everything imported; the scheme only; nothing; and a few small corpora."""
 
-    def build(folder: Columns, _: Path) -> None:
+    def build(folder: ArrayStore, _: Path) -> None:
         contents = Contents(examples.scheme, definitions, examples.patents)
         facts = write_contents(folder, model, contents, work, progress)
         (folder.path / "facts.json").write_bytes(orjson.dumps(facts))
 
     path = stage(work, "bundle", digest(model.folder.path.name, examples), build)
-    full = Bundle.load(Columns(path), orjson.loads((path / "facts.json").read_bytes()))
+    full = Bundle.load(ArrayStore(path), orjson.loads((path / "facts.json").read_bytes()))
     scheme_only, starter = replace(full, corpora=()), Bundle.starter(model)
     rng = np.random.default_rng(0)
     subclasses = examples.scheme.lift(

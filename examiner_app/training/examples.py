@@ -15,12 +15,12 @@ from examiner_app.domain.placement import SymbolPlacer
 from examiner_app.domain.progress import Progress
 from examiner_app.domain.scheme import Scheme
 from examiner_app.domain.trust import RECENT_YEARS, ages_of, trust_in
-from examiner_app.training.near_duplicates import count_twins
+from examiner_app.training.near_duplicates import count_near_duplicates
 
-FIRST_STRESS = 3.0
-ADDITIONAL_STRESS = 0.7
+FIRST_GAIN = 3.0
+ADDITIONAL_GAIN = 0.7
 """Against a patent's other inventive symbols."""
-ALIKE_WEIGHT = 2.0
+DEV_LIKE_WEIGHT = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,7 @@ class Examples:
     labels: sparse.csr_array
     """Patents by nodes."""
     emphasis: Floats
-    twins: Floats
+    near_duplicates: Floats
     """How many others repeat each patent. A family counts as one."""
     alike: Flags
     """Whether it is of a kind that the dev patents have far more of."""
@@ -70,10 +70,12 @@ class Examples:
 
     @property
     def _columns(self) -> tuple[Any, ...]:
-        return self.emphasis, self.twins, self.alike
+        return self.emphasis, self.near_duplicates, self.alike
 
-    def with_twins(self, progress: Progress) -> Examples:
-        return replace(self, twins=count_twins([p.lead for p in self.patents], progress))
+    def with_near_duplicates(self, progress: Progress) -> Examples:
+        return replace(
+            self, near_duplicates=count_near_duplicates([p.lead for p in self.patents], progress)
+        )
 
     def compared_with(self, dev: Examples) -> Examples:
         """A corpus is pieced together from sources, each with its own fields and habits.
@@ -114,16 +116,16 @@ class Examples:
 
     @cached_property
     def weights(self) -> Floats:
-        weights = self.emphasis * self.trust * np.where(self.alike, ALIKE_WEIGHT, 1)
-        return (weights / (1 + self.twins)).astype(np.float32)
+        weights = self.emphasis * self.trust * np.where(self.alike, DEV_LIKE_WEIGHT, 1)
+        return (weights / (1 + self.near_duplicates)).astype(np.float32)
 
     @cached_property
-    def stressed(self) -> sparse.csr_array:
+    def label_gains(self) -> sparse.csr_array:
         """The labels, each by how much it says of its patent. A patent's average one."""
         table, symbols = self.labels.copy(), self.scheme.symbols
         for row, patent in enumerate(self.patents):
-            stresses = stresses_of(patent, [symbols[node] for node in self.nodes(row).tolist()])
-            table.data[table.indptr[row] : table.indptr[row + 1]] = stresses / stresses.mean()
+            gains = gains_of(patent, [symbols[node] for node in self.nodes(row).tolist()])
+            table.data[table.indptr[row] : table.indptr[row + 1]] = gains / gains.mean()
         return table
 
     def hold_out(self, count: int) -> tuple[Examples, Examples]:
@@ -134,12 +136,12 @@ class Examples:
         return self[np.sort(order[count:])], self[order[:count]]
 
 
-def stresses_of(patent: Patent, symbols: Sequence[str]) -> Floats:
+def gains_of(patent: Patent, symbols: Sequence[str]) -> Floats:
     """How much it matters to find each of these, if it is one of the patent's symbols."""
     inventive = patent.inventive or symbols
     return np.array(
         [
-            FIRST_STRESS if s == patent.first else 1 if s in inventive else ADDITIONAL_STRESS
+            FIRST_GAIN if s == patent.first else 1 if s in inventive else ADDITIONAL_GAIN
             for s in symbols
         ],
         np.float32,

@@ -12,13 +12,13 @@ import torch
 from scipy import sparse
 from torch.nn.functional import normalize
 
-from examiner_app.domain.arrays import Floats, Ints, best, unit
+from examiner_app.domain.arrays import Floats, Ints, top_k, unit
 from examiner_app.domain.progress import Progress, chunks
 from examiner_app.storage.quantised import Quantised
 from examiner_app.text.device import Device
 from examiner_app.text.graph_encoder import word_edges
 from examiner_app.text.words import Words
-from examiner_app.text.words_encoder import WordsEncoder, compact, text_bags
+from examiner_app.text.words_encoder import WordsEncoder, compact, text_token_weights
 from examiner_app.training.examples import Examples
 from examiner_app.training.schedule import run_steps, shuffled_batches
 from examiner_app.training.settings import Settings
@@ -59,12 +59,12 @@ def train_graph(
     leads = [patent.lead for patent in examples.patents]
     edges = sparse.vstack(
         [
-            word_edges(vocabulary, text_bags(vocabulary, Words.of(leads[part])))
+            word_edges(vocabulary, text_token_weights(vocabulary, Words.of(leads[part])))
             for part in chunks(len(leads), 16384, "Building the graph", progress)
         ],
         format="csr",
     )
-    own_features = encoder.add_up(vocabulary.count(Words.of(spellings)))
+    own_features = encoder.sum_tokens(vocabulary.count(Words.of(spellings)))
     loudness = np.linalg.norm(own_features, axis=1, keepdims=True)
     features = device.tensor(_with_neighbourhoods(unit(own_features), edges))
     torch.manual_seed(0)
@@ -84,9 +84,9 @@ def train_graph(
         used, batch_edges = compact(thin(edges[rows], 0.15, step.rng))
         words = device.tensor(used)
         patents = normalize(multiply(batch_edges, network(words, features[words])))
-        kinship = device.tensor((profiles[rows] @ profiles[rows].T).toarray())
+        label_similarity = device.tensor((profiles[rows] @ profiles[rows].T).toarray())
         optimiser.zero_grad()
-        _loss(patents, kinship).backward()
+        _in_batch_loss(patents, label_similarity).backward()
         step.set_rates(optimiser)
         optimiser.step()
     with torch.no_grad():
@@ -106,7 +106,7 @@ def positive_pmi(edges: sparse.csr_array) -> sparse.csr_array:
             others, counts = together.indices[span], together.data[span]
             pmi = np.log(counts * patents / (holders[word] * holders[others])) * (others != word)
             # PMI overrates chance meetings of rare words, so frequent edges are kept first.
-            kept = best(pmi * np.log(counts), WORD_NEIGHBOURS)
+            kept = top_k(pmi * np.log(counts), WORD_NEIGHBOURS)
             kept = kept[(pmi[kept] > 0) & (counts[kept] > 1)]
             columns.append(others[kept])
             weights.append(pmi[kept])
@@ -144,9 +144,9 @@ def _neighbour(table: sparse.csr_array, rows: Ints, rng: np.random.Generator) ->
     return np.asarray(table.indices[rng.integers(table.indptr[rows], table.indptr[rows + 1])])
 
 
-def _loss(patents: torch.Tensor, kinship: torch.Tensor) -> torch.Tensor:
+def _in_batch_loss(patents: torch.Tensor, label_similarity: torch.Tensor) -> torch.Tensor:
     """In-batch softmax: each patent should pick the others as much as they share its labels."""
     scores = (COSINE_SCALE * patents @ patents.T).fill_diagonal_(-1e4)
-    targets = kinship.fill_diagonal_(0) ** 2
+    targets = label_similarity.fill_diagonal_(0) ** 2
     targets /= targets.sum(dim=1, keepdim=True).sqrt() + 1e-6
     return -(targets * scores.log_softmax(dim=1)).sum(dim=1).mean()

@@ -11,7 +11,7 @@ from examiner_app.text.words_encoder import COSINE_SCALE, label_prior
 
 
 @dataclass(frozen=True, eq=False)
-class Contest:
+class BatchLabels:
     """One batch's labels, and what to add to each one's score."""
 
     nodes: Ints
@@ -20,10 +20,12 @@ class Contest:
     columns: Ints
     """With `rows`: where the right answers are."""
     right_offsets: Floats
-    stresses: Floats
+    gains: Floats
 
     @classmethod
-    def among(cls, nodes: Ints, offsets: Floats, labels: sparse.csr_array, counts: Ints) -> Contest:
+    def among(
+        cls, nodes: Ints, offsets: Floats, labels: sparse.csr_array, counts: Ints
+    ) -> BatchLabels:
         """The nodes must ascend, and include the batch's labels."""
         rows = np.repeat(np.arange(labels.shape[0]), np.diff(labels.indptr))
         # A patent must not see itself in its label's count, or rare labels look too likely.
@@ -43,13 +45,13 @@ class LabelSampler:
         chance = 1 - (1 - shares) ** batch * (1 - 1 / len(self._groups)) ** extra
         self._offsets = (label_prior(counts) - np.log(chance)).astype(np.float32)
 
-    def draw(self, labels: sparse.csr_array, rng: np.random.Generator) -> Contest:
+    def draw(self, labels: sparse.csr_array, rng: np.random.Generator) -> BatchLabels:
         nodes = np.union1d(labels.indices, rng.choice(self._groups, self._extra))
-        return Contest.among(nodes, self._offsets[nodes], labels, self._counts)
+        return BatchLabels.among(nodes, self._offsets[nodes], labels, self._counts)
 
 
 def contrastive_loss(
-    texts: torch.Tensor, labels: torch.Tensor, contest: Contest, weights: Floats
+    texts: torch.Tensor, labels: torch.Tensor, batch_labels: BatchLabels, weights: Floats
 ) -> torch.Tensor:
     """Each right label against the wrong ones only, so that right labels do not compete.
 
@@ -59,11 +61,17 @@ def contrastive_loss(
     def tensor(array: Floats | Ints) -> torch.Tensor:
         return torch.from_numpy(array).to(texts.device)
 
-    rows, columns, scaled = tensor(contest.rows), tensor(contest.columns), texts * COSINE_SCALE
-    right = (scaled[rows] * labels[columns]).sum(dim=1) + tensor(contest.right_offsets)
-    wrong = _WrongMass.apply(scaled, labels, tensor(contest.offsets), rows, columns)
-    sizes = np.maximum(np.bincount(contest.rows, minlength=len(weights)), 1)
-    shares = ((weights / np.sqrt(6 * sizes))[contest.rows] * contest.stresses).astype(np.float32)
+    rows, columns, scaled = (
+        tensor(batch_labels.rows),
+        tensor(batch_labels.columns),
+        texts * COSINE_SCALE,
+    )
+    right = (scaled[rows] * labels[columns]).sum(dim=1) + tensor(batch_labels.right_offsets)
+    wrong = _WrongMass.apply(scaled, labels, tensor(batch_labels.offsets), rows, columns)
+    sizes = np.maximum(np.bincount(batch_labels.rows, minlength=len(weights)), 1)
+    shares = ((weights / np.sqrt(6 * sizes))[batch_labels.rows] * batch_labels.gains).astype(
+        np.float32
+    )
     return (torch.nn.functional.softplus(wrong[rows] - right) * tensor(shares)).sum()
 
 

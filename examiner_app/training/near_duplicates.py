@@ -16,7 +16,7 @@ _MOST_HOLDERS = 60
 _FEWEST_PAIRS = 20
 
 
-def count_twins(texts: Sequence[str], progress: Progress) -> Floats:
+def count_near_duplicates(texts: Sequence[str], progress: Progress) -> Floats:
     """For each text, how many of the others are its twins."""
     if not texts:
         return np.zeros(0, np.float32)
@@ -30,8 +30,10 @@ def count_twins(texts: Sequence[str], progress: Progress) -> Floats:
     rare = np.bincount(pairs.indices)[pairs.indices] <= _MOST_HOLDERS
     pairs.data = rare * np.repeat(sizes**-0.5, np.diff(pairs.indptr)).astype(np.float32)
     pairs.eliminate_zeros()
-    holders, twins = pairs.T.tocsr(), np.zeros(len(texts), np.float32)
+    holders, near_duplicates = pairs.T.tocsr(), np.zeros(len(texts), np.float32)
     for part in chunks(len(texts), 4096, step, progress):
         rows, others = (pairs[part] @ holders >= SHARED_PAIRS).nonzero()
-        twins[part] = np.bincount(rows, others != rows + part.start, part.stop - part.start)
-    return twins
+        near_duplicates[part] = np.bincount(
+            rows, others != rows + part.start, part.stop - part.start
+        )
+    return near_duplicates

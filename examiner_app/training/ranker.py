@@ -11,12 +11,18 @@ from torch.nn.utils.rnn import pad_sequence
 from examiner_app.domain.arrays import Floats
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.progress import Progress
-from examiner_app.ltr.features import features
-from examiner_app.ltr.network import RELATIONS, Merit, Scaling, relate, tabulate
+from examiner_app.ltr.features import build_features
+from examiner_app.ltr.network import (
+    RELATIONS,
+    RankerNetwork,
+    Scaling,
+    feature_table,
+    relation_tables,
+)
 from examiner_app.training.conditions import Condition
 from examiner_app.training.examples import Examples
 from examiner_app.training.losses import listwise_loss
-from examiner_app.training.ranker_network import MeritNetwork
+from examiner_app.training.ranker_network import TrainableNetwork
 from examiner_app.training.schedule import Step, shuffled_batches
 
 NETWORKS = 3
@@ -38,28 +44,33 @@ class _Case:
     gains: torch.Tensor
 
 
-def fit_merit(conditions: Sequence[Condition], examples: Examples, progress: Progress) -> Merit:
+def fit_ranker_network(
+    conditions: Sequence[Condition], examples: Examples, progress: Progress
+) -> RankerNetwork:
     rng, names = np.random.default_rng(0), list[str]()
     tables, relations, gains = [], [], []
     for number, condition in enumerate(conditions):
         step = f"Ranking held-out patents ({number + 1} of {len(conditions)})"
-        for hearing in (
-            hearing
+        for candidates in (
+            candidates
             for batch in condition.hear(examples, number, step, progress)
-            for hearing in batch
+            for candidates in batch
         ):
-            if names and len(hearing.opinions) > 2 and rng.random() < VIEW_DROPOUT:
-                dropped = rng.choice(list(hearing.opinions))
-                hearing = replace(
-                    hearing, opinions={n: o for n, o in hearing.opinions.items() if n != dropped}
+            if names and len(candidates.by_view) > 2 and rng.random() < VIEW_DROPOUT:
+                dropped = rng.choice(list(candidates.by_view))
+                candidates = replace(
+                    candidates,
+                    by_view={n: o for n, o in candidates.by_view.items() if n != dropped},
                 )
-            nodes = hearing.candidates()
-            columns = features(condition.panel.bundle, hearing.reading, hearing.opinions, nodes)
+            nodes = candidates.candidates()
+            columns = build_features(
+                condition.panel.bundle, candidates.encoded, candidates.by_view, nodes
+            )
             if not number:
                 names += [n for n, column in columns.items() if column.ndim == 1 and n not in names]
-            tables.append(tabulate(columns, names))
-            relations.append(np.rint(255 * np.sqrt(relate(columns))).astype(np.uint8))
-            gains.append(condition.gains(hearing.reading.patent, nodes))
+            tables.append(feature_table(columns, names))
+            relations.append(np.rint(255 * np.sqrt(relation_tables(columns))).astype(np.uint8))
+            gains.append(condition.gains(candidates.encoded.patent, nodes))
     if not tables:
         raise InputError("None of the held-out patents has English text to rank.")
 
@@ -74,7 +85,7 @@ def fit_merit(conditions: Sequence[Condition], examples: Examples, progress: Pro
     ]
     states = [_train(cases, seed, progress) for seed in range(NETWORKS)]
     stacked = {name: np.stack([state[name].numpy() for state in states]) for name in states[0]}
-    return Merit(
+    return RankerNetwork(
         scaling,
         {
             name: np.ascontiguousarray(w.transpose(0, 2, 1) if w.ndim == 3 else w[:, None])
@@ -100,7 +111,7 @@ def _fit_scaling(names: list[str], table: Floats) -> Scaling:
 
 def _train(cases: Sequence[_Case], seed: int, progress: Progress) -> dict[str, torch.Tensor]:
     torch.manual_seed(seed)
-    network = MeritNetwork(cases[0].inputs.shape[1])
+    network = TrainableNetwork(cases[0].inputs.shape[1])
     optimiser = torch.optim.AdamW(network.parameters(), 3e-3, weight_decay=0.3, fused=True)
     epochs = max(EPOCHS, MIN_STEPS * BATCH / len(cases))
     batches = shuffled_batches(len(cases), BATCH, epochs, seed)
@@ -120,8 +131,8 @@ def _train(cases: Sequence[_Case], seed: int, progress: Progress) -> dict[str, t
     return network.state_dict()
 
 
-def _loss(merits: torch.Tensor, gains: torch.Tensor) -> torch.Tensor:
+def _loss(logits: torch.Tensor, gains: torch.Tensor) -> torch.Tensor:
     """Padding has a negative gain."""
-    pointwise = torch.nn.functional.softplus(torch.where(gains > 0, -merits, merits))[gains >= 0]
-    listwise = listwise_loss(merits.masked_fill(gains < 0, -1e4), gains)
+    pointwise = torch.nn.functional.softplus(torch.where(gains > 0, -logits, logits))[gains >= 0]
+    listwise = listwise_loss(logits.masked_fill(gains < 0, -1e4), gains)
     return listwise + POINTWISE_WEIGHT / 6**0.5 * pointwise.sum()

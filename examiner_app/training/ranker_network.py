@@ -1,4 +1,4 @@
-"""The ranker's first stage in torch, to be trained. `Merit` computes the same without torch."""
+"""The ranker's first stage in torch, to be trained. `RankerNetwork` computes the same without torch."""
 
 import torch
 from torch.nn import Linear
@@ -9,7 +9,7 @@ HIDDEN = 192
 MESSAGE = 16
 
 
-class MeritNetwork(torch.nn.Module):
+class TrainableNetwork(torch.nn.Module):
     def __init__(self, inputs: int) -> None:
         super().__init__()
         half, heard = HIDDEN // 2, (len(RELATIONS) + ONE_WAY) * (MESSAGE + 2)
@@ -27,10 +27,10 @@ class MeritNetwork(torch.nn.Module):
         glance, first = self.glance(inputs), self.first(inputs).relu()
         field = glance.masked_fill(~real[..., None], -1e4).softmax(dim=1).transpose(1, 2) @ first
         second = (self.second(first) + self.field(field)).relu()
-        merits = glance + self.verdict(second)
-        heard = _hear(relations, merits.detach().sigmoid(), self.message(second))
-        revised = merits + self.revision((self.heard(heard) + self.own(second)).relu())
-        return merits[..., 0], revised[..., 0]
+        logits = glance + self.verdict(second)
+        heard = _hear(relations, logits.detach().sigmoid(), self.message(second))
+        revised = logits + self.revision((self.heard(heard) + self.own(second)).relu())
+        return logits[..., 0], revised[..., 0]
 
 
 def _hear(relations: torch.Tensor, beliefs: torch.Tensor, messages: torch.Tensor) -> torch.Tensor:

@@ -22,14 +22,14 @@ class Step:
     total: int
 
     @property
-    def pace(self) -> float:
+    def decay(self) -> float:
         """The learning rate's factor, falling over the run."""
         return 1 - 0.97 * self.number / self.total
 
     def set_rates(self, optimiser: torch.optim.Optimizer, warm_up: int = 20) -> None:
         rise = min(1, (self.number + 1) / min(warm_up, self.total / 10))
         for group in optimiser.param_groups:
-            group["lr"] = group.setdefault("initial_lr", group["lr"]) * self.pace * rise
+            group["lr"] = group.setdefault("initial_lr", group["lr"]) * self.decay * rise
 
 
 def shuffled_batches(examples: int, batch: int, epochs: float, seed: int = 0) -> Ints:

@@ -12,7 +12,7 @@ import xxhash
 from examiner_app.artifacts.model import Model
 from examiner_app.domain.progress import Progress
 from examiner_app.readers.definitions import Definition
-from examiner_app.storage.array_store import Columns
+from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.artifact_folder import link_tree, stage
 from examiner_app.storage.locations import OUTPUT_MARK
 from examiner_app.text.device import Device
@@ -50,11 +50,11 @@ def remove_stages(work: Path) -> None:
 def assemble(work: Path, parts: Mapping[str, Path]) -> Model:
     key = digest(*(part.name for part in parts.values()))
 
-    def gather(folder: Columns, _: Path) -> None:
+    def gather(folder: ArrayStore, _: Path) -> None:
         for name, part in parts.items():
             part.copy(folder.path / name)
 
-    return Model.load(key, Columns(stage(work, "model", key, gather)))
+    return Model.load(key, ArrayStore(stage(work, "model", key, gather)))
 
 
 def train_views(
@@ -67,21 +67,21 @@ def train_views(
 ) -> dict[str, Path]:
     """The folder of each trained part."""
 
-    def words(folder: Columns, _: Path) -> None:
+    def words(folder: ArrayStore, _: Path) -> None:
         trainer = WordsTrainer(examples, definitions, settings, device, progress)
         trainer.train(runs)
         trainer.encoder().save(folder)
         trainer.labels().save(folder / "labels")
 
-    def graph(folder: Columns, checkpoint: Path) -> None:
+    def graph(folder: ArrayStore, checkpoint: Path) -> None:
         train_graph(
             examples, base.words, base.labels.spellings, settings, device, checkpoint, progress
         ).save(folder)
 
-    def transformer(folder: Columns, checkpoint: Path) -> None:
+    def transformer(folder: ArrayStore, checkpoint: Path) -> None:
         train_transformer(examples, base, settings, device, checkpoint, progress).save(folder)
 
-    def borrowed(folder: Columns, _: Path) -> None:
+    def borrowed(folder: ArrayStore, _: Path) -> None:
         link_tree(earlier.folder.path / "transformer", folder.path)
 
     torch.set_float32_matmul_precision("medium")
@@ -95,16 +95,19 @@ def train_views(
     if settings.graph_epochs:
         parts["graph"] = stage(work, "graph", digest(key, settings.graph_epochs), graph)
     if settings.transformer_patents:
-        reading = digest(
+        transformer_key = digest(
             key, settings.transformer_patents, settings.transformer_tokens, device.kind
         )
         if settings.start_from:
             earlier = Model.open(Path(settings.start_from))
-            reading = digest(reading, earlier.name)
-            parts["transformer"] = stage(work, "transformer", reading, borrowed)
+            transformer_key = digest(transformer_key, earlier.name)
+            parts["transformer"] = stage(work, "transformer", transformer_key, borrowed)
         else:
-            parts["transformer"] = stage(work, "transformer", reading, transformer)
+            parts["transformer"] = stage(work, "transformer", transformer_key, transformer)
         if settings.second_round_patents:
-            base, reading = assemble(work, parts), digest(reading, settings.second_round_patents)
-            parts["transformer"] = stage(work, "transformer", reading, transformer)
+            base, transformer_key = (
+                assemble(work, parts),
+                digest(transformer_key, settings.second_round_patents),
+            )
+            parts["transformer"] = stage(work, "transformer", transformer_key, transformer)
     return parts

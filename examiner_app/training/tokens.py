@@ -61,12 +61,15 @@ def _is_plain(piece: str) -> bool:
 def _choose_stems_and_pairs(words: Words, pieces: list[str]) -> tuple[Vocabulary, list[str]]:
     every_stem, stem_of = np.unique(np.array(words.stems, object), return_inverse=True)
     kept = words.meaningful[words.sequence]
-    chosen, holders = _commonest(
+    chosen, document_counts = _commonest(
         stem_of[words.sequence[kept]], words.owners[kept], MIN_STEM_TEXTS, MAX_STEMS
     )
     if not len(chosen):
         raise InputError("The corpus has too little text to train on.")
-    stems, shares = every_stem[chosen].tolist(), (holders / len(words.lengths)).astype(np.float32)
+    stems, shares = (
+        every_stem[chosen].tolist(),
+        (document_counts / len(words.lengths)).astype(np.float32),
+    )
     unpaired = Vocabulary(pieces, stems, np.zeros(0, np.int64), shares)
     numbers = unpaired.stems_in(words)
     starts, keys = unpaired.pairs_in(words, numbers)
@@ -80,10 +83,12 @@ def _commonest(keys: Ints, owners: Ints, least: int, most: int) -> tuple[Ints, I
     """The keys held by enough texts, ascending, and by how many."""
     texts = int(owners.max(initial=0)) + 1
     pairs = np.sort(keys * texts + owners)
-    distinct, holders = np.unique(
+    distinct, document_counts = np.unique(
         pairs[np.diff(pairs, prepend=-1) > 0] // texts, return_counts=True
     )
     chosen = np.sort(
-        np.argsort(-holders, kind="stable")[: min(most, int((holders >= least).sum()))]
+        np.argsort(-document_counts, kind="stable")[
+            : min(most, int((document_counts >= least).sum()))
+        ]
     )
-    return distinct[chosen], holders[chosen]
+    return distinct[chosen], document_counts[chosen]

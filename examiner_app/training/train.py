@@ -13,24 +13,24 @@ from examiner_app.domain.errors import InputError
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.placement import SymbolPlacer
 from examiner_app.domain.progress import Progress, silent
-from examiner_app.ltr.network import Merit
+from examiner_app.ltr.network import RankerNetwork
 from examiner_app.readers.definitions import Definition, read_definitions
 from examiner_app.readers.files import noting_bad_documents, read_patents, summarise_faults
 from examiner_app.readers.title_list import read_title_list
-from examiner_app.storage.array_store import Columns
+from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.artifact_folder import (
     FORMAT,
     check_replaceable,
-    facts_of,
+    metadata_of,
     stage,
-    write_sealed,
+    write_artifact,
 )
 from examiner_app.storage.locations import mark_as_output
 from examiner_app.text.device import Device
 from examiner_app.training.calibration import calibrate
 from examiner_app.training.conditions import conditions_for
 from examiner_app.training.examples import Examples, uniform_sample
-from examiner_app.training.ranker import fit_merit
+from examiner_app.training.ranker import fit_ranker_network
 from examiner_app.training.settings import Settings
 from examiner_app.training.stages import assemble, digest, remove_stages, train_views
 
@@ -68,25 +68,25 @@ def train_model(
     patents = read_patents(*corpus, on_fault=noting_bad_documents(faults))
     kept = uniform_sample(patents, settings.max_patents, progress)
     examples = Examples.of(kept, placer).without(decided) + decided
-    examples = examples.with_twins(progress)
+    examples = examples.with_near_duplicates(progress)
     symbols = placer.describe()
     if dev:
-        checks = Examples.of(read_patents(dev), placer)
+        dev_examples = Examples.of(read_patents(dev), placer)
     else:
-        examples, checks = examples.hold_out(min(DEV_PATENTS, len(examples) // 10))
-    examples = examples.without(checks)
-    if len(examples) < MIN_PATENTS or not len(checks):
+        examples, dev_examples = examples.hold_out(min(DEV_PATENTS, len(examples) // 10))
+    examples = examples.without(dev_examples)
+    if len(examples) < MIN_PATENTS or not len(dev_examples):
         raise InputError(
             f"Training needs {MIN_PATENTS} patents with groups of this scheme, "
             "and more to calibrate on."
         )
-    examples = examples.compared_with(checks)
+    examples = examples.compared_with(dev_examples)
     stages = Path(work) if work else out.with_name(f"{out.name}.checkpoints")
     mark_as_output(stages, 0o700)
     parts = device.run(
-        lambda: _train_parts(examples, checks, defined, settings, device, stages, progress)
+        lambda: _train_parts(examples, dev_examples, defined, settings, device, stages, progress)
     )
-    with write_sealed(out, "model") as draft:
+    with write_artifact(out, "model") as draft:
         for name, part in parts.items():
             part.copy(draft.content / name)
         name = f"{placer.scheme.release}-{digest(*(part.name for part in parts.values()))[:8]}"
@@ -101,7 +101,7 @@ def train_model(
         remove_stages(stages)
     return [
         f"Model {name}: {len(examples):,} patents, {len(decided):,} of them decided here; "
-        f"calibrated on {len(checks):,}.",
+        f"calibrated on {len(dev_examples):,}.",
         symbols,
         *device.notes,
         *summarise_faults(faults),
@@ -113,7 +113,7 @@ def _earlier_model(settings: Settings) -> str:
     if not settings.start_from:
         return ""
     path = Path(settings.start_from)
-    facts = facts_of(path, "model")
+    facts = metadata_of(path, "model")
     if not facts["settings"]["transformer_patents"]:
         raise InputError(f"The model in {path} has no transformer to start from.")
     encoder, width = facts["settings"]["encoder"], facts["settings"]["width"]
@@ -134,23 +134,27 @@ def _train_parts(
     progress: Progress,
 ) -> dict[str, Path]:
     rest, held_out = examples.hold_out(min(settings.ranker_patents, len(examples) // 5))
-    rehearsal = assemble(
+    partial_model = assemble(
         work,
         train_views(
             rest, definitions, replace(settings, transformer_patents=0), device, work, progress
         ),
     )
 
-    def merit(folder: Columns, _: Path) -> None:
-        fit_merit(
-            conditions_for(rehearsal, rest, definitions, work, progress), held_out, progress
+    def merit(folder: ArrayStore, _: Path) -> None:
+        fit_ranker_network(
+            conditions_for(partial_model, rest, definitions, work, progress), held_out, progress
         ).save(folder)
 
-    def ranker(folder: Columns, _: Path) -> None:
+    def ranker(folder: ArrayStore, _: Path) -> None:
         conditions = conditions_for(model, examples, definitions, work, progress)
-        calibrate(conditions, Merit.load(Columns(merits)), dev, progress).save(folder)
+        calibrate(conditions, RankerNetwork.load(ArrayStore(network_folder)), dev, progress).save(
+            folder
+        )
 
-    merits = stage(work, "merit", digest(rehearsal.name, held_out, FORMAT), merit)
+    network_folder = stage(work, "merit", digest(partial_model.name, held_out, FORMAT), merit)
     parts = train_views(examples, definitions, settings, device, work, progress)
     model = assemble(work, parts)
-    return parts | {"ranker": stage(work, "ranker", digest(model.name, merits.name, dev), ranker)}
+    return parts | {
+        "ranker": stage(work, "ranker", digest(model.name, network_folder.name, dev), ranker)
+    }

@@ -15,20 +15,20 @@ from examiner_app.domain.progress import Progress
 from examiner_app.text.device import Device
 from examiner_app.text.transformer import PatentTransformer
 from examiner_app.text.words import Words
-from examiner_app.text.words_encoder import COSINE_SCALE, label_prior, text_bags
+from examiner_app.text.words_encoder import COSINE_SCALE, label_prior, text_token_weights
 from examiner_app.training.examples import Examples
-from examiner_app.training.losses import Contest, contrastive_loss, listwise_loss
+from examiner_app.training.losses import BatchLabels, contrastive_loss, listwise_loss
 from examiner_app.training.schedule import run_steps
 from examiner_app.training.settings import Settings
 from examiner_app.training.sparse_ops import thin
 
 BATCH = 32
 GPU_BATCH = 128
-NEAR_MISSES = 16
+HARD_NEGATIVES = 16
 BACKBONE_RATE = 2e-4
 HEAD_RATE = 1e-3
-SECOND_PACE = 0.6
-IMITATION = 6.0
+SECOND_ROUND_RATE = 0.6
+DISTILLATION_WEIGHT = 6.0
 """Early on the words view's vector is a target too: it says far more per patent than labels."""
 
 
@@ -41,19 +41,24 @@ def train_transformer(
     progress: Progress,
 ) -> PatentTransformer:
     """If the model has a transformer already, this is its second round, at lower rates."""
-    again = model.transformer is not None
+    second_round = model.transformer is not None
     scheme, words, scaler = examples.scheme, model.words, device.gradient_scaler()
     vectors = device.tensor(model.labels.vectors_in(scheme, words, progress)[:])
     # Every label in use is a rival, so the hardest negatives are always among them.
-    rivals = np.flatnonzero(examples.counts)
-    rival_vectors, prior = vectors[torch.from_numpy(rivals)], label_prior(examples.counts[rivals])
-    rival_prior = device.tensor(prior)
+    negatives = np.flatnonzero(examples.counts)
+    negative_vectors, prior = (
+        vectors[torch.from_numpy(negatives)],
+        label_prior(examples.counts[negatives]),
+    )
+    negative_prior = device.tensor(prior)
     if model.transformer:
         network = PatentTransformer.load(model.transformer).requires_grad_().moved(device)
     else:
         network = untrained(settings.encoder, device, vectors.shape[1])
     pace, patents = (
-        (SECOND_PACE, settings.second_round_patents) if again else (1, settings.transformer_patents)
+        (SECOND_ROUND_RATE, settings.second_round_patents)
+        if second_round
+        else (1, settings.transformer_patents)
     )
     # Dropout only pays once patents repeat.
     network.train(patents > 2 * len(examples))
@@ -74,32 +79,32 @@ def train_transformer(
     ):
         batch = examples[step.rows]
         leads = [patent.lead for patent in batch.patents]
-        bags = text_bags(words.vocabulary, Words.of(leads))
+        bags = text_token_weights(words.vocabulary, Words.of(leads))
         # The words view has memorised these patents; on few tokens it errs as on new ones.
-        guesses = device.tensor(words.encode(thin(bags, 0.7, step.rng)))
-        scores = torch.addmm(rival_prior, guesses * COSINE_SCALE, rival_vectors.T)
-        nearest = scores.topk(min(2 * NEAR_MISSES, len(rivals))).indices
-        nearest = nearest[:, torch.randperm(nearest.shape[1])[:NEAR_MISSES]]
-        near = rivals[nearest.cpu().numpy()]
+        noisy_vectors = device.tensor(words.encode(thin(bags, 0.7, step.rng)))
+        scores = torch.addmm(negative_prior, noisy_vectors * COSINE_SCALE, negative_vectors.T)
+        nearest = scores.topk(min(2 * HARD_NEGATIVES, len(negatives))).indices
+        nearest = nearest[:, torch.randperm(nearest.shape[1])[:HARD_NEGATIVES]]
+        near = negatives[nearest.cpu().numpy()]
         tokens, real, _ = network.tokenise(leads, settings.transformer_tokens)
         with device.autocast():
             texts, additions = network(
                 network.embed(tokens), real, vectors[near], vectors[scheme.parents[near]]
             )
-        contest = Contest.among(rivals, prior, batch.stressed, examples.counts)
+        batch_labels = BatchLabels.among(negatives, prior, batch.label_gains, examples.counts)
         alone = (
             COSINE_SCALE * (vectors[near] @ texts.detach()[..., None])[..., 0]
-            + rival_prior[nearest]
+            + negative_prior[nearest]
         )
         right = np.stack([np.isin(row, batch.nodes(at)) for at, row in enumerate(near)])
-        unlikeness = 1 - (texts * device.tensor(words.encode(bags))).sum(dim=1)
+        distance = 1 - (texts * device.tensor(words.encode(bags))).sum(dim=1)
         loss = (
-            contrastive_loss(texts, rival_vectors, contest, batch.weights)
+            contrastive_loss(texts, negative_vectors, batch_labels, batch.weights)
             + listwise_loss(alone + additions, device.tensor(right))
-            + IMITATION
-            * (not again)
+            + DISTILLATION_WEIGHT
+            * (not second_round)
             * max(1 - 1.5 * step.number / step.total, 0)
-            * unlikeness.sum()
+            * distance.sum()
         )
         optimiser.zero_grad()
         scaler.scale(loss).backward()

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from examiner_app.artifacts.labels import USAGE, Usage
-from examiner_app.domain.arrays import Floats, Ints, best, table_of
+from examiner_app.domain.arrays import Floats, Ints, table_of, top_k
 from examiner_app.domain.progress import chunks
 from examiner_app.domain.scheme import Scheme
 from examiner_app.domain.trust import RECENT_YEARS
@@ -19,7 +19,7 @@ _PARENT_VOTES = 3.0
 def count_usage(examples: Examples) -> Usage:
     scheme, labels, patents = examples.scheme, examples.labels, examples.patents
 
-    def holders(rows: Iterable[bool], table: sparse.csr_array = labels) -> Floats:
+    def count_patents(rows: Iterable[bool], table: sparse.csr_array = labels) -> Floats:
         return np.asarray(np.fromiter(rows, np.float32) @ table)
 
     def marked(symbols: Iterable[Iterable[str | None]]) -> Floats:
@@ -30,15 +30,15 @@ def count_usage(examples: Examples) -> Usage:
     above = (covered - labels) > 0
     usage = np.zeros(len(scheme), USAGE)
     usage["given"], usage["beneath"] = examples.counts, scheme.subtree_sums(examples.counts)
-    alike = examples.alike / (1 + examples.twins)
-    usage["weighed"] = (examples.trust / (1 + examples.twins)) @ labels
+    alike = examples.alike / (1 + examples.near_duplicates)
+    usage["weighed"] = (examples.trust / (1 + examples.near_duplicates)) @ labels
     usage["alike"] = alike @ labels * 10_000 / max(alike.sum(), 1)
     fractions = {
-        "recent": (holders(examples.ages < RECENT_YEARS), examples.counts),
-        "first": (marked([p.first] for p in patents), holders(examples.complete)),
+        "recent": (count_patents(examples.ages < RECENT_YEARS), examples.counts),
+        "first": (marked([p.first] for p in patents), count_patents(examples.complete)),
         "inventive": (
             marked(p.inventive or () for p in patents),
-            holders(p.inventive is not None for p in patents),
+            count_patents(p.inventive is not None for p in patents),
         ),
         "with_descendant": (above.multiply(labels).sum(axis=0), above.sum(axis=0)),
     }
@@ -72,7 +72,7 @@ def typical_words(examples: Examples, stems: sparse.csr_array, nodes: Ints) -> I
             span = slice(counts.indptr[row], counts.indptr[row + 1])
             words, shares = counts.indices[span], (counts.data[span] - 1) / max(size, 1)
             lift = shares * np.log(np.maximum(shares, 1e-9) / (overall[words] + 2e-3))
-            top = best(lift, TYPICAL_WORDS)
+            top = top_k(lift, TYPICAL_WORDS)
             top = top[lift[top] > 0]
             typical[part.start + row, : len(top)] = words[top]
     return typical

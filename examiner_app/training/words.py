@@ -22,8 +22,8 @@ from examiner_app.text.words_encoder import (
     PARENT_SHARE,
     WordsEncoder,
     compact,
-    text_bags,
-    title_bags,
+    text_token_weights,
+    title_token_weights,
 )
 from examiner_app.training.examples import Examples
 from examiner_app.training.losses import LabelSampler, contrastive_loss
@@ -34,7 +34,7 @@ from examiner_app.training.tokens import Tokens, choose_tokens
 from examiner_app.training.usage import count_usage, typical_words
 
 BATCH = 1024
-RANDOM_RIVALS = 2000
+RANDOM_NEGATIVES = 2000
 TOKEN_DROPOUT = 0.4
 TABLE_RATE = 0.035
 HEAD_RATE = 2e-3
@@ -98,16 +98,17 @@ class WordsTrainer:
             progress,
         )
         vocabulary = self._tokens.vocabulary
-        self._bags = self._count(text_bags, texts)
+        self._bags = self._count(text_token_weights, texts)
         self._labels = sparse.vstack(
-            [examples.stressed, table_of([[node] for node in defined], len(scheme))], format="csr"
+            [examples.label_gains, table_of([[node] for node in defined], len(scheme))],
+            format="csr",
         )
         self._weights = np.append(examples.weights, [DEFINITION_WEIGHT] * len(defined))
         beneath = scheme.subtree_sums(examples.counts)
         self._learned = np.flatnonzero((beneath >= MIN_SYMBOLS_BENEATH) | ~scheme.assignable)
         own_vectors = table_of([[node] for node in self._learned.tolist()], len(scheme)).T
         self._own = sparse.hstack(
-            [self._count(title_bags, scheme.titles), own_vectors], format="csr"
+            [self._count(title_token_weights, scheme.titles), own_vectors], format="csr"
         )
         self._lineages = scheme.lineages(np.arange(len(scheme)), PARENT_SHARE)
         self._start = self._starting_vectors(self._tokens).to(device.name)
@@ -132,27 +133,29 @@ class WordsTrainer:
         batches = shuffled_batches(len(self._weights), BATCH, self._settings.words_epochs, seed)
         size = batches.shape[1]
         sampler = LabelSampler(
-            self._labels, examples.counts, examples.scheme.assignable, size, RANDOM_RIVALS
+            self._labels, examples.counts, examples.scheme.assignable, size, RANDOM_NEGATIVES
         )
         optimiser = torch.optim.AdamW(network.parameters(), HEAD_RATE)
         for step in run_steps(name, batches, network, optimiser, checkpoint, self._progress):
-            contest = sampler.draw(self._labels[step.rows], step.rng)
-            places, lineages = compact(self._lineages[contest.nodes])
+            batch_labels = sampler.draw(self._labels[step.rows], step.rng)
+            places, lineages = compact(self._lineages[batch_labels.nodes])
             texts = thin(self._bags[step.rows], TOKEN_DROPOUT, step.rng)
             bags = sparse.vstack([texts, self._own[places]], format="csr")
             sums = multiply(bags, network.table.vectors)
             text_sums, place_sums = sums[:size].requires_grad_(), sums[size:].requires_grad_()
             labels = normalize(multiply(lineages, place_sums))
             optimiser.zero_grad()
-            loss = contrastive_loss(network(text_sums), labels, contest, self._weights[step.rows])
+            loss = contrastive_loss(
+                network(text_sums), labels, batch_labels, self._weights[step.rows]
+            )
             loss.backward()
             step.set_rates(optimiser)
             optimiser.step()
             rows, used = compact(bags)
             gradient = multiply(used.T.tocsr(), torch.cat([text_sums.grad, place_sums.grad]))  # type: ignore[list-item]
-            network.table.step(rows, gradient, TABLE_RATE * step.pace)
+            network.table.step(rows, gradient, TABLE_RATE * step.decay)
             if (step.number + 1) % DECAY_STEPS == 0:
-                network.table.vectors.lerp_(self._start, DECAY * step.pace)
+                network.table.vectors.lerp_(self._start, DECAY * step.decay)
         return network
 
     def encoder(self) -> WordsEncoder:
@@ -201,8 +204,8 @@ class WordsTrainer:
         width = min(self._settings.width, singles.shape[1])
         if width < singles.shape[1]:
             singles = singles @ torch.linalg.eigh(singles.T @ singles).eigenvectors[:, -width:]
-        holders = np.bincount(self._bags.indices, minlength=size)
-        rarity = np.log((self._bags.shape[0] + 1) / (holders + 1)) + 0.1
-        rarity /= np.average(rarity, weights=holders)
-        scaled = singles * torch.from_numpy(rarity[: len(singles)]).float()[:, None]
+        document_counts = np.bincount(self._bags.indices, minlength=size)
+        idf = np.log((self._bags.shape[0] + 1) / (document_counts + 1)) + 0.1
+        idf /= np.average(idf, weights=document_counts)
+        scaled = singles * torch.from_numpy(idf[: len(singles)]).float()[:, None]
         return torch.cat([scaled, torch.zeros(size - len(singles) + len(self._learned), width)])

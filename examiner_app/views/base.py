@@ -7,24 +7,24 @@ from typing import Protocol
 import numpy as np
 
 from examiner_app.artifacts.corpus import Corpus
-from examiner_app.domain.arrays import Flags, Floats, Ints, best
-from examiner_app.text.encoded_patent import Reading
+from examiner_app.domain.arrays import Flags, Floats, Ints, top_k
+from examiner_app.text.encoded_patent import EncodedPatent
 
-Details = dict[str, Floats]
+FeatureColumns = dict[str, Floats]
 """By name: a value for each label, or a square table of how the labels stand to one another."""
 FLOOR = 1e-4
 """The share of a label that a voting view did not mention."""
 
 
 @dataclass(frozen=True, eq=False)
-class Opinion:
-    favourites: Ints
+class ViewScores:
+    top_labels: Ints
     """The labels that the view thinks of, best first."""
     shares: Floats
     """How the view divides its belief among them."""
-    judge: Callable[[Ints], Floats]
+    log_share_of: Callable[[Ints], Floats]
     """The log share of any labels."""
-    details: Callable[[Ints, Flags], Details]
+    features: Callable[[Ints, Flags], FeatureColumns]
     """What else it can tell the ranker about them. The flags mark the context: each label is
     compared with those labels, and with no others."""
     neighbours: tuple[Neighbour, ...] = ()
@@ -37,28 +37,28 @@ class Opinion:
         nodes: Ints,
         scores: Floats,
         score: Callable[[Ints], Floats],
-        details: Callable[[Ints, Flags], Details],
-    ) -> Opinion:
+        features: Callable[[Ints, Flags], FeatureColumns],
+    ) -> ViewScores:
         """From a view that can score any label; `scores` are those of its best, descending."""
         weights = np.exp(scores - scores[0])
         total = scores[0] + np.log(weights.sum())
-        return cls(nodes, weights / weights.sum(), lambda others: score(others) - total, details)
+        return cls(nodes, weights / weights.sum(), lambda others: score(others) - total, features)
 
     @classmethod
     def of_votes(
         cls,
         nodes: Ints,
         shares: Floats,
-        details: Callable[[Ints, Flags], Details],
+        features: Callable[[Ints, Flags], FeatureColumns],
         neighbours: tuple[Neighbour, ...] = (),
-    ) -> Opinion:
+    ) -> ViewScores:
         """From a view that knows only the labels it names, which must ascend."""
-        order = best(shares, len(shares))
+        order = top_k(shares, len(shares))
         return cls(
             nodes[order],
             shares[order],
             lambda others: np.log(look_up(nodes, shares, others) + FLOOR),
-            details,
+            features,
             neighbours,
         )
 
@@ -73,7 +73,7 @@ class Neighbour:
 class View(Protocol):
     name: str
 
-    def consider(self, reading: Reading) -> Opinion | None:
+    def consider(self, encoded: EncodedPatent) -> ViewScores | None:
         """None when the view has no data to go on."""
 
 

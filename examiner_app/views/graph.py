@@ -7,8 +7,8 @@ import numpy as np
 from examiner_app.artifacts.corpus import Corpus
 from examiner_app.domain.arrays import Floats, Ints
 from examiner_app.domain.ranking import GRAPH
-from examiner_app.text.encoded_patent import Reading
-from examiner_app.views.base import Opinion
+from examiner_app.text.encoded_patent import EncodedPatent
+from examiner_app.views.base import ViewScores
 from examiner_app.views.voting import VOTERS, vote
 
 SHARPNESS = 20.0
@@ -20,10 +20,10 @@ class GraphView:
     def __init__(self, corpora: Sequence[Corpus]) -> None:
         self._corpora = corpora
 
-    def consider(self, reading: Reading) -> Opinion | None:
+    def consider(self, encoded: EncodedPatent) -> ViewScores | None:
         def find(corpus: Corpus) -> tuple[Ints, Floats]:
             assert corpus.graph
-            rows, cosines = corpus.graph.search(reading.graph_vector[None], VOTERS + 1)
+            rows, cosines = corpus.graph.search(encoded.graph_vector[None], VOTERS + 1)
             return rows[0], cosines[0]
 
-        return vote(reading, self._corpora, find, lambda cosines: np.exp(SHARPNESS * (cosines - 1)))
+        return vote(encoded, self._corpora, find, lambda cosines: np.exp(SHARPNESS * (cosines - 1)))

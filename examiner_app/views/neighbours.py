@@ -10,9 +10,9 @@ from examiner_app.artifacts.bundle import Bundle
 from examiner_app.artifacts.corpus import TEXT, Corpus
 from examiner_app.domain.arrays import Flags, Floats, Ints, softmax
 from examiner_app.domain.ranking import NEIGHBOURS
-from examiner_app.text.encoded_patent import Reading
-from examiner_app.views.base import Details, Opinion
-from examiner_app.views.precedents import weigh_precedents
+from examiner_app.text.encoded_patent import EncodedPatent
+from examiner_app.views.base import FeatureColumns, ViewScores
+from examiner_app.views.precedents import precedent_features
 from examiner_app.views.voting import VOTERS, vote
 
 QUERY_TERMS = 28
@@ -25,31 +25,29 @@ class NeighboursView:
     def __init__(self, bundle: Bundle, corpora: Sequence[Corpus]) -> None:
         self._labels, self._corpora = bundle.labels, corpora
 
-    def consider(self, reading: Reading) -> Opinion | None:
-        terms = _affordable_terms(reading, sum(map(len, self._corpora)))
+    def consider(self, encoded: EncodedPatent) -> ViewScores | None:
+        terms = _affordable_terms(encoded, sum(map(len, self._corpora)))
 
         def find(corpus: Corpus) -> tuple[Ints, Floats]:
             rows, scores = corpus.texts.search(TEXT, terms, VOTERS + 1)
             return rows, scores / sum(terms.values())
 
-        if not (votes := vote(reading, self._corpora, find, lambda closeness: closeness**4)):
+        if not (votes := vote(encoded, self._corpora, find, lambda closeness: closeness**4)):
             return None
 
-        def details(nodes: Ints, context: Flags) -> Details:
-            shares = softmax(self._labels.score(reading.vector, nodes), context)
-            return votes.details(nodes, context) | weigh_precedents(
-                reading, self._corpora, nodes, shares
+        def features(nodes: Ints, context: Flags) -> FeatureColumns:
+            shares = softmax(self._labels.score(encoded.vector, nodes), context)
+            return votes.features(nodes, context) | precedent_features(
+                encoded, self._corpora, nodes, shares
             )
 
-        return replace(votes, details=details)
+        return replace(votes, features=features)
 
 
-def _affordable_terms(reading: Reading, patents: int) -> dict[str, float]:
+def _affordable_terms(encoded: EncodedPatent, patents: int) -> dict[str, float]:
     """The most telling terms. In a huge corpus the commonest go, since they cost the most."""
-    terms, vocabulary = list(islice(reading.terms, QUERY_TERMS)), reading.model.words.vocabulary
-    rarity = vocabulary.rarity(np.array([vocabulary.stem_numbers.get(term, -1) for term in terms]))
-    order = np.argsort(-rarity, kind="stable")
-    kept = order[
-        : max(np.searchsorted(np.cumsum(patents * np.exp(-rarity[order])), MAX_POSTINGS), 4)
-    ]
-    return {terms[at]: reading.terms[terms[at]] for at in np.sort(kept)}
+    terms, vocabulary = list(islice(encoded.terms, QUERY_TERMS)), encoded.model.words.vocabulary
+    idf = vocabulary.idf(np.array([vocabulary.stem_numbers.get(term, -1) for term in terms]))
+    order = np.argsort(-idf, kind="stable")
+    kept = order[: max(np.searchsorted(np.cumsum(patents * np.exp(-idf[order])), MAX_POSTINGS), 4)]
+    return {terms[at]: encoded.terms[terms[at]] for at in np.sort(kept)}

@@ -10,8 +10,8 @@ from collections.abc import Callable
 import numpy as np
 
 from examiner_app.domain.arrays import Flags, Floats, softmax, unit
-from examiner_app.text.encoded_patent import Reading
-from examiner_app.views.base import Details
+from examiner_app.text.encoded_patent import EncodedPatent
+from examiner_app.views.base import FeatureColumns
 
 ASPECTS = ("label", "over_parent", "over_rivals", "over_field")
 """A label whole, and less what it shares with its parent, its look-alikes and the likely ones."""
@@ -23,88 +23,93 @@ _FIELD_RIDGE = 0.02
 
 
 def match_phrases(
-    reading: Reading, labels: Floats, parents: Floats, scores: Floats, context: Flags
-) -> Details:
+    encoded: EncodedPatent, labels: Floats, parents: Floats, scores: Floats, context: Flags
+) -> FeatureColumns:
     """From the unit vectors of the candidates and their parents, and the whole patent's scores."""
     shares = softmax(scores, context).astype(np.float32)
     nearness = np.exp(6 * labels @ labels.T) * (1 - np.eye(len(labels), dtype=np.float32))
-    rivals = unit((nearness * shares) @ labels)
+    similar = unit((nearness * shares) @ labels)
     aspects = np.stack(
-        [labels, labels - parents, _apart(labels, rivals), _apart_from_field(labels, shares)]
+        [labels, labels - parents, _orthogonal(labels, similar), _residual(labels, shares)]
     )
     sizes = np.linalg.norm(aspects, axis=2)
     columns = {f"{ASPECTS[at]}.size": sizes[at] for at in range(1, len(ASPECTS))}
     aspects[2:] = unit(aspects[2:])
     columns |= _over_passages(
-        reading, lambda words: _match(aspects, words, reading, scores, context)
+        encoded, lambda words: _match(aspects, words, encoded, scores, context)
     )
     return {f"phrases.{name}": values for name, values in columns.items()}
 
 
-def match_typical(reading: Reading, typical: Floats, shares: Floats) -> Details:
+def match_typical(encoded: EncodedPatent, typical: Floats, shares: Floats) -> FeatureColumns:
     """The same in brief, for the unit vector of each candidate's typical patent."""
-    own = unit(_apart_from_field(typical, shares.astype(np.float32)))
+    own = unit(_residual(typical, shares.astype(np.float32)))
     columns = _over_passages(
-        reading,
+        encoded,
         lambda words: (
             _summarise("word", own @ unit(words).T)
-            | _summarise("phrase", own @ unit(_runs(words, _PHRASE_WORDS)).T)
+            | _summarise("phrase", own @ unit(_window_sums(words, _PHRASE_WORDS)).T)
         ),
     )
-    return {f"typical.{n}": v for n, v in (columns | {"whole": own @ reading.vector}).items()}
+    return {f"typical.{n}": v for n, v in (columns | {"whole": own @ encoded.vector}).items()}
 
 
-def _over_passages(reading: Reading, match: Callable[[Floats], Details]) -> Details:
+def _over_passages(
+    encoded: EncodedPatent, match: Callable[[Floats], FeatureColumns]
+) -> FeatureColumns:
     """A mean: the ranker learned on abstracts, and a long text's best match flatters any label."""
-    found = list(map(match, reading.key_words))
-    return {name: reading.key_weights @ [columns[name] for columns in found] for name in found[0]}
+    found = list(map(match, encoded.key_words))
+    return {name: encoded.key_weights @ [columns[name] for columns in found] for name in found[0]}
 
 
 def _match(
-    aspects: Floats, words: Floats, reading: Reading, scores: Floats, context: Flags
-) -> Details:
+    aspects: Floats, words: Floats, encoded: EncodedPatent, scores: Floats, context: Flags
+) -> FeatureColumns:
     """`words` has a vector for each word of one passage, in order."""
-    labels, sums = aspects[0], _runs(words, _PHRASE_WORDS)
+    labels, sums = aspects[0], _window_sums(words, _PHRASE_WORDS)
     phrases = unit(sums)
 
-    def meet(vectors: Floats) -> Floats:
+    def cosines(vectors: Floats) -> Floats:
         """Aspects by labels by vectors."""
         return (aspects.reshape(-1, words.shape[1]) @ vectors.T).reshape(*aspects.shape[:2], -1)
 
-    def reread(attention: Floats, vectors: Floats) -> Floats:
+    def attended(attention: Floats, vectors: Floats) -> Floats:
         """Each label against the passage as that label attends to it."""
         return np.asarray(np.einsum("alw,lw->al", unit(attention @ vectors), labels))
 
-    by_word, by_phrase = meet(unit(words)), meet(phrases)
+    by_word, by_phrase = cosines(unit(words)), cosines(phrases)
     attention = np.exp(15 * by_phrase)
-    belief = np.exp(0.3 * (scores - scores[context].max())).astype(np.float32)
+    prior = np.exp(0.3 * (scores - scores[context].max())).astype(np.float32)
     # For each phrase, how much the context and the label itself want it.
-    contest = ((belief * context) @ attention)[:, None] + (belief * ~context)[:, None] * attention
-    whole, plain = meet(np.stack([reading.vector, unit(words.sum(axis=0))])).transpose(2, 0, 1)
+    competition = ((prior * context) @ attention)[:, None] + (prior * ~context)[:, None] * attention
+    whole, plain = cosines(np.stack([encoded.vector, unit(words.sum(axis=0))])).transpose(2, 0, 1)
     by_aspect = {
         "whole": whole,
         "plain": plain,
         **_summarise("word", by_word),
         **_summarise("phrase", by_phrase),
-        "best_clause": meet(unit(_runs(words, _CLAUSE_WORDS))).max(axis=2),
-        "best_aside": meet(unit(_apart(phrases, reading.vector))).max(axis=2),
+        "best_clause": cosines(unit(_window_sums(words, _CLAUSE_WORDS))).max(axis=2),
+        "best_aside": cosines(unit(_orthogonal(phrases, encoded.vector))).max(axis=2),
         "best_opening": by_phrase[..., :_OPENING_WORDS].max(axis=2),
         "best_place": np.log1p(by_phrase.argmax(axis=2)),
-        "best_share": np.log((attention / contest).max(axis=2)),
-        "by_phrases": reread(attention, phrases),
-        "by_words": reread(np.exp(6 * by_word), words),
+        "best_share": np.log((attention / competition).max(axis=2)),
+        "by_phrases": attended(attention, phrases),
+        "by_words": attended(np.exp(6 * by_word), words),
     }
     # A label's telling phrase is the one that best sets it apart from its look-alikes.
-    telling, each = by_phrase[ASPECTS.index("over_rivals")].argmax(axis=1), np.arange(len(labels))
+    distinctive, each = (
+        by_phrase[ASPECTS.index("over_rivals")].argmax(axis=1),
+        np.arange(len(labels)),
+    )
     return {
-        "telling.match": by_phrase[0, each, telling],
-        "telling.over_parent": by_phrase[1, each, telling],
+        "telling.match": by_phrase[0, each, distinctive],
+        "telling.over_parent": by_phrase[1, each, distinctive],
         "telling.best_match": np.maximum(
-            by_phrase[0, context].max(axis=0)[telling], by_phrase[0, each, telling]
+            by_phrase[0, context].max(axis=0)[distinctive], by_phrase[0, each, distinctive]
         ),
-        "telling.size": np.linalg.norm(sums, axis=1)[telling],
-        "telling.typical": (phrases @ reading.vector)[telling],
-        "telling.repeats": np.exp(8 * (phrases @ phrases.T - 1)).sum(axis=1)[telling],
+        "telling.size": np.linalg.norm(sums, axis=1)[distinctive],
+        "telling.typical": (phrases @ encoded.vector)[distinctive],
+        "telling.repeats": np.exp(8 * (phrases @ phrases.T - 1)).sum(axis=1)[distinctive],
     } | {
         f"{aspect}.{name}": values
         for name, table in by_aspect.items()
@@ -112,7 +117,7 @@ def _match(
     }
 
 
-def _summarise(name: str, matches: Floats) -> Details:
+def _summarise(name: str, matches: Floats) -> FeatureColumns:
     ordered = np.sort(matches)
     return {
         f"best_{name}": ordered[..., -1],
@@ -122,19 +127,19 @@ def _summarise(name: str, matches: Floats) -> Details:
     }
 
 
-def _runs(words: Floats, length: int) -> Floats:
+def _window_sums(words: Floats, length: int) -> Floats:
     """Around each word, the sum of so many."""
     places = np.arange(len(words))
     return np.asarray((abs(places[:, None] - places) <= length // 2).astype(np.float32) @ words)
 
 
-def _apart(vectors: Floats, directions: Floats) -> Floats:
+def _orthogonal(vectors: Floats, directions: Floats) -> Floats:
     """What is left of each vector without its part along a unit direction."""
     return np.asarray(vectors - (vectors * directions).sum(axis=-1, keepdims=True) * directions)
 
 
-def _apart_from_field(labels: Floats, shares: Floats) -> Floats:
+def _residual(labels: Floats, shares: Floats) -> Floats:
     """What is left of each label after a ridge regression on the likely ones."""
-    field = np.sqrt(shares)[:, None] * labels
-    gram = field @ field.T + _FIELD_RIDGE * np.eye(len(field), dtype=np.float32)
-    return np.asarray(labels - np.linalg.solve(gram, field @ labels.T).T @ field)
+    likely = np.sqrt(shares)[:, None] * labels
+    gram = likely @ likely.T + _FIELD_RIDGE * np.eye(len(likely), dtype=np.float32)
+    return np.asarray(labels - np.linalg.solve(gram, likely @ labels.T).T @ likely)

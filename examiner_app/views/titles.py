@@ -6,13 +6,13 @@ import numpy as np
 from scipy import sparse
 
 from examiner_app.artifacts.bundle import Bundle
-from examiner_app.artifacts.title_index import CONTEXT, Places
-from examiner_app.domain.arrays import Flags, Floats, Ints, best, maxima_by, sums_by, unit
+from examiner_app.artifacts.title_index import CONTEXT, TitleIndex
+from examiner_app.domain.arrays import Flags, Floats, Ints, maxima_by, sums_by, top_k, unit
 from examiner_app.domain.ranking import TITLES
 from examiner_app.domain.scheme import MAIN_GROUP
-from examiner_app.text.encoded_patent import Reading
+from examiner_app.text.encoded_patent import EncodedPatent
 from examiner_app.text.words import Words
-from examiner_app.views.base import Details, Opinion, look_up
+from examiner_app.views.base import FeatureColumns, ViewScores, look_up
 
 QUERY_TERMS = 24
 HITS = 200
@@ -22,23 +22,23 @@ _COMPARED_STEMS = 150
 class TitlesView:
     name = TITLES
 
-    def __init__(self, bundle: Bundle, places: Places) -> None:
+    def __init__(self, bundle: Bundle, places: TitleIndex) -> None:
         self._scheme, self._places, self._encoder = bundle.scheme, places, bundle.model.words
 
-    def consider(self, reading: Reading) -> Opinion:
-        terms = dict(islice(reading.terms.items(), QUERY_TERMS))
+    def consider(self, encoded: EncodedPatent) -> ViewScores:
+        terms = dict(islice(encoded.terms.items(), QUERY_TERMS))
         nodes, scores = self._places.index.search(CONTEXT, terms, HITS)
         order = np.argsort(nodes)
         order = order[self._scheme.assignable[nodes[order]]]
         nodes, matches = nodes[order], scores[order] / sum(terms.values())
         weights = (matches / float(matches.max(initial=1e-9))) ** 8
 
-        def details(others: Ints, context: Flags) -> Details:
-            return {"bm25": look_up(nodes, matches, others), **self._overlaps(reading, others)}
+        def features(others: Ints, context: Flags) -> FeatureColumns:
+            return {"bm25": look_up(nodes, matches, others), **self._overlaps(encoded, others)}
 
-        return Opinion.of_votes(nodes, weights / max(float(weights.sum()), 1), details)
+        return ViewScores.of_votes(nodes, weights / max(float(weights.sum()), 1), features)
 
-    def _overlaps(self, reading: Reading, nodes: Ints) -> Details:
+    def _overlaps(self, encoded: EncodedPatent, nodes: Ints) -> FeatureColumns:
         """How much of each label's title, its ancestors' and its definition the patent holds."""
         scheme, vocabulary = self._scheme, self._encoder.vocabulary
         lineages = scheme.lineages(nodes)
@@ -46,28 +46,31 @@ class TitlesView:
         own, parent, main_group = np.searchsorted(
             places, [nodes, scheme.parents[nodes], scheme.lift(nodes, MAIN_GROUP)]
         )
-        titles = _Wording(self._places.title_tokens[places], reading)
-        said = titles.said(reading.tokens)
-        exact, alike = titles.share(said > 0), self._likeness(reading, titles.tokens, titles.rarity)
+        titles = _TokenTable(self._places.title_tokens[places], encoded)
+        present = titles.present(encoded.tokens)
+        exact, alike = (
+            titles.share(present > 0),
+            self._best_cosines(encoded, titles.tokens, titles.idf),
+        )
         similar = titles.share(alike)
         # Above main groups, titles are too broad for a patent to repeat them.
         path = np.where(scheme.depths[places] > MAIN_GROUP, similar, 1)[slots]
-        definitions = _Wording(self._places.definition_tokens[nodes], reading)
-        defined = definitions.said(reading.tokens)
+        definitions = _TokenTable(self._places.definition_tokens[nodes], encoded)
+        defined = definitions.present(encoded.tokens)
         return {
-            "size": titles.total(np.ones(len(said)))[own],
+            "size": titles.total(np.ones(len(present)))[own],
             "share_said": exact[own],
             "share_alike": similar[own],
-            "weight_said": titles.total(said)[own],
-            "rarest_said": titles.most(titles.rarity * said)[own],
-            "rarest_alike": titles.most(titles.rarity * alike)[own],
-            "rarest_missing": titles.most(titles.rarity * (1 - alike))[own],
-            "pairs_said": titles.pairs(said)[own],
+            "weight_said": titles.total(present)[own],
+            "rarest_said": titles.most(titles.idf * present)[own],
+            "rarest_alike": titles.most(titles.idf * alike)[own],
+            "rarest_missing": titles.most(titles.idf * (1 - alike))[own],
+            "pairs_said": titles.pairs(present)[own],
             "share_in_heading": titles.share(
-                titles.said(vocabulary.count_stems(Words.of([reading.patent.title]))) > 0
+                titles.present(vocabulary.count_stems(Words.of([encoded.patent.title]))) > 0
             )[own],
             "parent_alike": similar[parent],
-            "parent_said": titles.total(said)[parent],
+            "parent_said": titles.total(present)[parent],
             "main_group_alike": similar[main_group],
             "weakest_on_path": np.minimum.reduceat(path, lineages.indptr[:-1]),
             "definition_share": np.where(definitions.sizes > 0, definitions.share(defined > 0), -1),
@@ -76,43 +79,49 @@ class TitlesView:
             "cousins": scheme.ends[scheme.parents[nodes]] - scheme.parents[nodes] - 1.0,
         }
 
-    def _likeness(self, reading: Reading, tokens: Ints, rarity: Floats) -> Floats:
+    def _best_cosines(self, encoded: EncodedPatent, tokens: Ints, idf: Floats) -> Floats:
         """For each stem in the titles, its cosine to the nearest stem of the patent."""
-        vocabulary, singles, said = self._encoder.vocabulary, self._encoder.singles, reading.tokens
-        is_stem = (said.indices >= len(vocabulary.pieces)) & (said.indices < vocabulary.first_pair)
-        stems = said.indices[is_stem][best(said.data[is_stem], _COMPARED_STEMS)]
-        likeness = np.zeros(len(tokens), np.float32)
-        cosines = unit(singles[tokens[rarity > 0]]) @ unit(singles[stems]).T
-        likeness[rarity > 0] = cosines.max(axis=1, initial=0)
-        return likeness
+        vocabulary, singles, present = (
+            self._encoder.vocabulary,
+            self._encoder.singles,
+            encoded.tokens,
+        )
+        is_stem = (present.indices >= len(vocabulary.pieces)) & (
+            present.indices < vocabulary.first_pair
+        )
+        stems = present.indices[is_stem][top_k(present.data[is_stem], _COMPARED_STEMS)]
+        best_cosines = np.zeros(len(tokens), np.float32)
+        cosines = unit(singles[tokens[idf > 0]]) @ unit(singles[stems]).T
+        best_cosines[idf > 0] = cosines.max(axis=1, initial=0)
+        return best_cosines
 
 
-class _Wording:
+class _TokenTable:
     """The stems and pairs of some texts, with sums over each text weighted by rarity."""
 
-    def __init__(self, table: sparse.csr_array, reading: Reading) -> None:
-        vocabulary = reading.model.words.vocabulary
+    def __init__(self, table: sparse.csr_array, encoded: EncodedPatent) -> None:
+        vocabulary = encoded.model.words.vocabulary
         self.tokens, self._slots = np.unique(table.indices, return_inverse=True)
         self._count = table.shape[0]
         self._rows = np.repeat(np.arange(self._count), np.diff(table.indptr))
         is_stem = self.tokens < vocabulary.first_pair
-        self.rarity = is_stem * vocabulary.rarity(
+        self.idf = is_stem * vocabulary.idf(
             np.where(is_stem, self.tokens - len(vocabulary.pieces), -1)
         )
-        self.sizes = self._sum(self.rarity)
+        self.sizes = self._sum(self.idf)
 
-    def said(self, tokens: sparse.csr_array) -> Floats:
+    def present(self, tokens: sparse.csr_array) -> Floats:
         order = np.argsort(tokens.indices)
         return look_up(tokens.indices[order], tokens.data[order], self.tokens)
 
     def total(self, values: Floats | Flags) -> Floats:
-        return self._sum(self.rarity * values)
+        return self._sum(self.idf * values)
 
     def share(self, values: Floats | Flags) -> Floats:
         return self.total(values) / np.maximum(self.sizes, 1e-6)
 
     def pairs(self, values: Floats) -> Floats:
-        return self._sum(values * (self.rarity == 0))
+        return self._sum(values * (self.idf == 0))
 
     def most(self, values: Floats) -> Floats:
         return maxima_by(self._rows, values[self._slots], self._count)

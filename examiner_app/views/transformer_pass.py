@@ -12,11 +12,11 @@ from examiner_app.domain.arrays import Floats, Ints, unit
 from examiner_app.domain.passages import Passage
 from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER
 from examiner_app.text.device import Device
-from examiner_app.text.encoded_patent import Reading
+from examiner_app.text.encoded_patent import EncodedPatent
 from examiner_app.text.transformer import DeviceTransformer, PatentTransformer
 from examiner_app.text.words_encoder import COSINE_SCALE
-from examiner_app.views.base import Opinion, look_up
-from examiner_app.views.words import vector_opinions
+from examiner_app.views.base import ViewScores, look_up
+from examiner_app.views.words import score_vectors
 
 MAX_TOKENS = 192
 _TEXTS_AT_ONCE = {"cpu": 4, "cuda": 256}
@@ -24,7 +24,7 @@ _TEXTS_AT_ONCE = {"cpu": 4, "cuda": 256}
 
 @dataclass(frozen=True, eq=False)
 class CloseReading:
-    opinions: dict[str, Opinion]
+    by_view: dict[str, ViewScores]
     passages: tuple[Passage, ...]
     """Cut to what was read."""
 
@@ -36,36 +36,36 @@ class CloseReader:
         self.transformer.run(lambda _: None)  # loads it
 
     def consider_all(
-        self, readings: Sequence[Reading], shortlists: Sequence[Ints]
+        self, encoded_patents: Sequence[EncodedPatent], shortlists: Sequence[Ints]
     ) -> list[CloseReading]:
-        chosen = [reading.key_passages for reading in readings]
+        chosen = [encoded.key_passages for encoded in encoded_patents]
         width = max(map(len, shortlists))
-        owners = np.repeat(np.arange(len(readings)), [len(passages) for passages in chosen])
+        owners = np.repeat(np.arange(len(encoded_patents)), [len(passages) for passages in chosen])
         nodes = np.stack([np.resize(shortlist, width) for shortlist in shortlists])[owners]
         flat = [passage for passages in chosen for passage in passages]
         vectors, additions, ends = self.read([passage.model_input for passage in flat], nodes)
         read = [passage.cut(end) for passage, end in zip(flat, ends, strict=True)]
-        weights = np.concatenate([reading.key_weights for reading in readings])
-        shares = (owners == np.arange(len(readings))[:, None]) * weights
-        alone = vector_opinions(self._bundle, unit(shares @ vectors))
+        weights = np.concatenate([encoded.key_weights for encoded in encoded_patents])
+        shares = (owners == np.arange(len(encoded_patents))[:, None]) * weights
+        alone = score_vectors(self._bundle, unit(shares @ vectors))
         return [
             CloseReading(
                 {
-                    BI_ENCODER: opinion,
-                    CROSS_ENCODER: _together(opinion, shortlist, added[: len(shortlist)]),
+                    BI_ENCODER: view_scores,
+                    CROSS_ENCODER: _together(view_scores, shortlist, added[: len(shortlist)]),
                 },
                 tuple(read[at] for at in np.flatnonzero(owners == number)),
             )
-            for number, (opinion, shortlist, added) in enumerate(
+            for number, (view_scores, shortlist, added) in enumerate(
                 zip(alone, shortlists, shares @ additions, strict=True)
             )
         ]
 
-    def encode(self, readings: Sequence[Reading]) -> Floats:
+    def encode(self, encoded_patents: Sequence[EncodedPatent]) -> Floats:
         """The bi-encoder's vector of each patent's opening."""
         return self.read(
-            [reading.headed[0].model_input for reading in readings],
-            np.zeros((len(readings), 0), np.int64),
+            [encoded.titled[0].model_input for encoded in encoded_patents],
+            np.zeros((len(encoded_patents), 0), np.int64),
         )[0]
 
     def label_inputs(self, nodes: Ints) -> tuple[torch.Tensor, torch.Tensor]:
@@ -101,14 +101,14 @@ class CloseReader:
         return vectors, additions, [max(end for _, end in span) for span in spans]
 
 
-def _together(alone: Opinion, shortlist: Ints, additions: Floats) -> Opinion:
+def _together(alone: ViewScores, shortlist: Ints, additions: Floats) -> ViewScores:
     """The cross-encoder divides among the shortlist what the bi-encoder gave to it."""
     order = np.argsort(shortlist)
-    nodes, before = shortlist[order], np.exp(alone.judge(shortlist[order]))
+    nodes, before = shortlist[order], np.exp(alone.log_share_of(shortlist[order]))
     after = before * np.exp(additions[order])
     shares = after * min(before.sum(), 1) / max(after.sum(), 1e-30)
     changes = np.log((shares + 1e-30) / (before + 1e-30))
-    opinion = Opinion.of_votes(
+    view_scores = ViewScores.of_votes(
         nodes, shares, lambda others, _: {"change": look_up(nodes, changes, others)}
     )
-    return replace(opinion, partial=True)
+    return replace(view_scores, partial=True)

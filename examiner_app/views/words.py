@@ -8,12 +8,12 @@ import numpy as np
 from examiner_app.artifacts.bundle import Bundle
 from examiner_app.domain.arrays import Flags, Floats, Ints, softmax
 from examiner_app.domain.ranking import WORDS
-from examiner_app.text.encoded_patent import Reading
+from examiner_app.text.encoded_patent import EncodedPatent
 from examiner_app.text.words_encoder import COSINE_SCALE
-from examiner_app.views.base import Details, Opinion
+from examiner_app.views.base import FeatureColumns, ViewScores
 from examiner_app.views.phrases import match_phrases
 
-FAVOURITES = 150
+TOP_K = 150
 
 
 class WordsView:
@@ -22,38 +22,38 @@ class WordsView:
     def __init__(self, bundle: Bundle) -> None:
         self._bundle = bundle
 
-    def consider(self, reading: Reading) -> Opinion:
-        return self.consider_all([reading])[0]
+    def consider(self, encoded: EncodedPatent) -> ViewScores:
+        return self.consider_all([encoded])[0]
 
-    def consider_all(self, readings: Sequence[Reading]) -> list[Opinion]:
-        opinions = vector_opinions(self._bundle, np.stack([r.vector for r in readings]))
-        return list(map(self._in_detail, readings, opinions, strict=True))
+    def consider_all(self, encoded_patents: Sequence[EncodedPatent]) -> list[ViewScores]:
+        by_view = score_vectors(self._bundle, np.stack([r.vector for r in encoded_patents]))
+        return list(map(self._in_detail, encoded_patents, by_view, strict=True))
 
-    def _in_detail(self, reading: Reading, opinion: Opinion) -> Opinion:
+    def _in_detail(self, encoded: EncodedPatent, view_scores: ViewScores) -> ViewScores:
         index, parents = self._bundle.labels, self._bundle.scheme.parents
 
-        def details(nodes: Ints, context: Flags) -> Details:
+        def features(nodes: Ints, context: Flags) -> FeatureColumns:
             labels, above = index.vectors[np.stack([nodes, parents[nodes]])] / COSINE_SCALE
-            scores = index.score(reading.vector, nodes)
+            scores = index.score(encoded.vector, nodes)
             likeness = labels @ labels.T - np.eye(len(nodes), dtype=np.float32)
             shares = softmax(scores, context)
             return {
-                **opinion.details(nodes, context),
+                **view_scores.features(nodes, context),
                 "like_rivals": likeness @ shares,
                 "twin_of_rivals": np.log(np.exp(10 * (likeness - 1)) @ shares),
                 "likeness": np.exp(6 * (likeness - 1)),
-                **match_phrases(reading, labels, above, scores, context),
+                **match_phrases(encoded, labels, above, scores, context),
             }
 
-        return replace(opinion, details=details)
+        return replace(view_scores, features=features)
 
 
-def vector_opinions(bundle: Bundle, vectors: Floats) -> list[Opinion]:
+def score_vectors(bundle: Bundle, vectors: Floats) -> list[ViewScores]:
     """Opinions from unit vectors in the label space."""
     index, parents = bundle.labels, bundle.scheme.parents
 
-    def opinion(vector: Floats, favourites: Ints, scores: Floats) -> Opinion:
-        def details(nodes: Ints, context: Flags) -> Details:
+    def view_scores(vector: Floats, top_labels: Ints, scores: Floats) -> ViewScores:
+        def features(nodes: Ints, context: Flags) -> FeatureColumns:
             own, above = index.vectors[np.stack([nodes, parents[nodes]])] @ vector
             return {
                 "match": own,
@@ -61,8 +61,8 @@ def vector_opinions(bundle: Bundle, vectors: Floats) -> list[Opinion]:
                 "best_score": np.full(len(nodes), scores[0]),
             }
 
-        return Opinion.of_scores(
-            favourites, scores, lambda nodes: index.score(vector, nodes), details
+        return ViewScores.of_scores(
+            top_labels, scores, lambda nodes: index.score(vector, nodes), features
         )
 
-    return list(map(opinion, vectors, *index.search(vectors, FAVOURITES), strict=True))
+    return list(map(view_scores, vectors, *index.search(vectors, TOP_K), strict=True))

@@ -24,16 +24,18 @@ class Learner:
     def catch_up(self) -> None:
         """Cheap when nothing has changed. New patents are added; any other change starts afresh."""
         with self._lock:
-            lessons, engine = self._workspace.lessons(), self._engine
-            if lessons == self._learned or not isinstance(engine, Engine):
+            finished_versions, engine = self._workspace.finished_versions(), self._engine
+            if finished_versions == self._learned or not isinstance(engine, Engine):
                 return
             builder, known, patents = self._builder, self._learned, [*engine.panel.finished.patents]
-            if builder is None or not known.items() <= lessons.items():
+            if builder is None or not known.items() <= finished_versions.items():
                 builder = CorpusBuilder(engine.bundle.model, SymbolPlacer(engine.scheme))
                 known, patents = {}, []
 
             def new() -> Iterator[Patent]:
-                for patent in self._workspace.decided_patents(k for k in lessons if k not in known):
+                for patent in self._workspace.decided_patents(
+                    k for k in finished_versions if k not in known
+                ):
                     patents.append(Finished.of(patent))
                     yield patent
 
@@ -42,4 +44,4 @@ class Learner:
             finished, corpus = FinishedPatents(patents), builder.corpus()
             corpus = corpus and replace(corpus, copies=finished.keys_of_copies)
             engine.panel.finished = replace(finished, corpus=corpus)
-            self._builder, self._learned = builder, lessons
+            self._builder, self._learned = builder, finished_versions

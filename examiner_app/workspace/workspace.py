@@ -274,7 +274,7 @@ class Workspace:
                 {key for key, *given in reviews.allocated(db) if history.outdates(*given)}
             )
 
-    def lessons(self) -> dict[int, int]:
+    def finished_versions(self) -> dict[int, int]:
         """The finished patents with a text, each with a number that changes with its review."""
         select = f"""SELECT key, (SELECT max(number) FROM reviews WHERE patent = key) FROM patents
             WHERE status = 'finished' AND {docket.HAS_TEXT}"""
@@ -283,7 +283,7 @@ class Workspace:
 
     def decided_patents(self, keys: Iterable[int] | None = None) -> Iterator[Patent]:
         """Finished patents, with the examiner's symbols in place of the printed ones."""
-        for key in self.lessons() if keys is None else keys:
+        for key in self.finished_versions() if keys is None else keys:
             with self._store.reading():
                 if patent := self.patent(key):
                     yield self.review(key).label(patent, self.document(key).id)

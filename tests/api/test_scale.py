@@ -10,7 +10,7 @@ import toy
 from distributed import Client, LocalCluster
 
 from examiner_app import Classifier, Request, classify_into, read_patents
-from examiner_app.api import batch as back_file
+from examiner_app.api import batch
 from examiner_app.artifacts import segments
 from examiner_app.domain.errors import Cancelled
 from examiner_app.domain.progress import silent
@@ -97,7 +97,7 @@ def test_a_read_only_bundle_serves_several_examiners(bundle, tmp_path):
 
 
 def test_parts_resume_and_follow_the_input(cli, bundle, sources, tmp_path, monkeypatch):
-    monkeypatch.setattr(back_file, "PART_PATENTS", 50)
+    monkeypatch.setattr(batch, "PART_PATENTS", 50)
     command = "classify", *sources["corpus"], "--bundle", bundle, "--fast", "--format", "jsonl"
     out, printed = tmp_path / "out", cli(*command).out
     cli(*command, "--out", out)
@@ -117,7 +117,7 @@ def test_parts_resume_and_follow_the_input(cli, bundle, sources, tmp_path, monke
 def test_a_cluster_gives_the_same_and_outlives_a_worker(
     cli, bundle, sources, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(back_file, "PART_PATENTS", 10)
+    monkeypatch.setattr(batch, "PART_PATENTS", 10)
     patents, request, killed = list(read_patents(*sources["corpus"])), Request(deep=False), []
     classify_into(tmp_path / "here", patents, request, bundle=bundle)
     settings = {

@@ -12,7 +12,7 @@ import toy
 
 from examiner_app import Classifier, SchemeProject, Workspace
 from examiner_app.domain.ranking import Role
-from examiner_app.own_schemes.definition import Line
+from examiner_app.own_schemes.definition import SchemeClass
 from examiner_app.readers.plain_text import read_text
 
 
@@ -47,13 +47,13 @@ def test_the_bundle(sources):
 
 def test_the_own_scheme(home):
     project = SchemeProject(home / "schemes/energy")
-    root, wind, batteries = project.outline.lines
+    root, wind, batteries = project.definition.lines
     assert batteries.rule.endswith('or near infrared or coated "with" gold')
     assert (project.patents, project.current) == (210, 2)
     assert Classifier.open(project.bundle()).rank("wind turbine rotor blade spar").groups == (
         pytest.approx({"E": 1, "E1": 1, "E2": 0.071}, abs=0.002)
     )
-    project.edit([root, Line("W", "E", wind.title, wind.rule), batteries])
+    project.edit([root, SchemeClass("W", "E", wind.title, wind.rule), batteries])
     assert [review.labels for review in project.reviews()] == [[]] * 4 + [["E", "W"], ["E", "E2"]]
     assert project.train() == 3
     assert "for the last model" in project.models()[3]["verdict"]

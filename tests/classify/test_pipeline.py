@@ -14,7 +14,7 @@ from examiner_app.domain.ranking import VIEWS, Role
 from examiner_app.domain.symbol import is_additional_only
 from examiner_app.ltr.ranker import weigh, weigh_closely
 from examiner_app.storage.quantised import Quantised
-from examiner_app.text.encoded_patent import read
+from examiner_app.text.encoded_patent import encode_patents
 from examiner_app.ui.patent.highlights import FAINTEST_SHADE
 
 
@@ -181,12 +181,14 @@ def test_a_very_long_list_is_not_weighed_in_all_its_pairs(starter):
 
 def test_reading_closely_ends_as_weighing_afresh_would(classifier):
     panel, merit = classifier.panel, classifier.ranker.merit
-    (hearing,) = panel.hear(read([Patent(abstract=toy.BATTERY)], classifier.bundle.model))
-    first = weigh(panel, merit, hearing)
+    (candidates,) = panel.hear(
+        encode_patents([Patent(abstract=toy.BATTERY)], classifier.bundle.model)
+    )
+    first = weigh(panel, merit, candidates)
     (closer,) = weigh_closely(panel, merit, [first])
     confidences = classifier.ranker.confidences
-    assert closer.merits is first.merits
-    assert confidences(closer) == pytest.approx(confidences(weigh(panel, merit, closer.hearing)))
+    assert closer.logits is first.logits
+    assert confidences(closer) == pytest.approx(confidences(weigh(panel, merit, closer.candidates)))
 
 
 def test_a_patent_may_be_made_of_lists(classifier):

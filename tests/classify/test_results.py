@@ -53,8 +53,8 @@ def test_a_siblings_score_is_the_rankings(starter):
 def test_the_list_goes_by_probability_alone(starter):
     for record in toy.patents(7):
         ranking = starter.rank(record["abstract"], deep=False)
-        best = sorted(ranking.groups, key=ranking.groups.get, reverse=True)[:10]
-        assert [label.symbol for label in ranking.labels] == best
+        likeliest = sorted(ranking.groups, key=ranking.groups.get, reverse=True)[:10]
+        assert [label.symbol for label in ranking.labels] == likeliest
 
 
 def test_a_quote_is_the_patents_own_text(starter):

@@ -13,7 +13,12 @@ from examiner_app.domain.patent import Patent
 from examiner_app.domain.spreadsheet import as_cell, from_cell
 from examiner_app.domain.symbol import is_additional_only, parse_symbol
 from examiner_app.domain.titles import split_title
-from examiner_app.evaluation.metrics import Trial, calibration_error, ranking_scores, reliability
+from examiner_app.evaluation.metrics import (
+    RankedList,
+    calibration_error,
+    ranking_scores,
+    reliability,
+)
 from examiner_app.storage.quantised import Quantised
 from examiner_app.text.words import locate_words, words_of
 
@@ -89,15 +94,18 @@ def test_a_cell_is_never_a_formula_and_reads_back(text):
 
 @given(st.sets(st.integers(0, 29), min_size=1))
 def test_ndcg_agrees_with_scikit_learn(truth):
-    ours = ranking_scores([Trial(list(map(str, range(10))), set(map(str, truth)))])
+    ours = ranking_scores([RankedList(list(map(str, range(10))), set(map(str, truth)))])
     gains = [[float(at in truth) for at in range(30)]]
     assert math.isclose(ours["NDCG@10"], ndcg_score(gains, [range(30, 0, -1)], k=10), abs_tol=1e-9)
     assert ours["R@5"] == len(truth & set(range(5))) / len(truth)
 
 
 def test_calibration_error_is_the_mean_gap():
-    trials = [Trial(["a", "b"], {"a"}, [0.9, 0.3]), Trial(["a", "b"], {"c"}, [0.9, 0.3])]
-    assert calibration_error(reliability(trials)) == pytest.approx((0.4 + 0.3) / 2)
+    ranked_lists = [
+        RankedList(["a", "b"], {"a"}, [0.9, 0.3]),
+        RankedList(["a", "b"], {"c"}, [0.9, 0.3]),
+    ]
+    assert calibration_error(reliability(ranked_lists)) == pytest.approx((0.4 + 0.3) / 2)
 
 
 @pytest.mark.parametrize(("bits", "cosine"), [(2, 0.9), (4, 0.985), (8, 0.9999)])

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from examiner_app import Classifier, SchemeProject
 from examiner_app.domain.decision import Decision, settle
-from examiner_app.own_schemes.definition import Line
+from examiner_app.own_schemes.definition import SchemeClass
 from examiner_app.own_schemes.options import AFTER, BEFORE, WEAK
 from examiner_app.own_schemes.sample import SPLITS
 
@@ -114,12 +114,12 @@ def test_reviews_change_the_model_and_survive_edits_and_going_back(files):
     }
 
     # The examiner holds that inhalers are wind power.
-    scheme, workspace = project.outline.scheme, project.workspace
+    scheme, workspace = project.definition.scheme, project.workspace
     for key in workspace.add(project.pool[row] for row in range(1, 140, 7)):
         workspace.decide(
             key, lambda review: settle(review, map(Decision, scheme.symbols), ["E1"], scheme)
         )
-    project.edit([*project.outline.lines, Line("E3", "E", "Keys", "secret 0d key")])
+    project.edit([*project.definition.lines, SchemeClass("E3", "E", "Keys", "secret 0d key")])
     assert project.train() == 2
     inhaler = "An inhaler with a dose counter, a canister and a mouthpiece."
     assert "E1" in Classifier.open(project.bundle()).rank(inhaler).allocation
@@ -138,11 +138,11 @@ def test_the_whole_loop_in_the_window(launch, files, monkeypatch, cli):
     app.window.own_schemes.list_schemes()
     app.window.own_schemes.actions()[-1].trigger()
     app.settle()
-    (studio,) = app.window.own_schemes.studios.values()
-    rules = studio.rules
-    studio.choose_patents()
+    (editor,) = app.window.own_schemes.editors.values()
+    rules = editor.rules
+    editor.choose_patents()
     app.settle()
-    app.activate(studio)
+    app.activate(editor)
     rules.classes.setCurrentCell(2, 0)
     rules.rule.setFocus()
     rules.rule.selectAll()
@@ -152,32 +152,34 @@ def test_the_whole_loop_in_the_window(launch, files, monkeypatch, cli):
     app.type(" or cell)")
     app.until(lambda: "Matching patents" in rules.verdict.text())
     assert "coolant" in rules.examples.toPlainText()
-    studio.train()
+    editor.train()
     app.settle()
-    assert studio.models.against.currentText() == WEAK
-    assert not studio.models.curves.pixmap().isNull()
+    assert editor.models.against.currentText() == WEAK
+    assert not editor.models.curves.pixmap().isNull()
 
-    studio.review()
-    main, app.window, app.desk = app.window, studio.review_window, studio.review_window.desk
+    editor.review()
+    main, app.window, app.state = app.window, editor.review_window, editor.review_window.state
     app.activate(app.window)
-    app.until(lambda: app.desk.current)
+    app.until(lambda: app.state.current)
     given = {}
     for key in "N0N3N1":
         app.settle()
         row = [app.symbols[int(key) - 1]] if key in "31" else []
-        given[app.desk.patent.id] = (
-            set(app.desk.ranking.allocation) if key == "N" else app.desk.scheme.with_ancestors(row)
+        given[app.state.patent.id] = (
+            set(app.state.ranking.allocation)
+            if key == "N"
+            else app.state.scheme.with_ancestors(row)
         )
         app.press(key)
     app.settle()
     assert "keywords" in app.window.patent.legend.text()
     app.press("Ctrl+R")
-    app.until(lambda: studio.state.current == 2)
+    app.until(lambda: editor.state.current == 2)
     app.settle()
-    assert [studio.models.against.itemText(at) for at in range(3)] == [AFTER, BEFORE, WEAK]
-    assert len(app.desk.workspace.find(show="unfinished")) >= 50
+    assert [editor.models.against.itemText(at) for at in range(3)] == [AFTER, BEFORE, WEAK]
+    assert len(app.state.workspace.find(show="unfinished")) >= 50
     assert not app.dialog
-    app.window, app.desk = main, main.desk
+    app.window, app.state = main, main.state
 
     exported = {name: set() for name in given}
     for row in csv.DictReader(
@@ -195,7 +197,7 @@ def project(files):
 
 
 def review(project, rows, labels_of=truth):
-    scheme, records = project.outline.scheme, list(toy.patents(700))
+    scheme, records = project.definition.scheme, list(toy.patents(700))
     for row, key in zip(
         rows, project.workspace.add(project.pool[row] for row in rows), strict=True
     ):
@@ -209,24 +211,26 @@ def test_reviews_belong_to_a_class_and_not_to_its_symbol(project, tmp_path):
     review(project, [2])
     project.train()
     project.workspace.export_csv(exported := tmp_path / "reviews.csv")
-    root, wind, batteries = project.outline.lines
-    project.edit([root, replace(wind, symbol="W"), batteries, Line("E1", "E", "Keys", "secret")])
+    root, wind, batteries = project.definition.lines
+    project.edit(
+        [root, replace(wind, symbol="W"), batteries, SchemeClass("E1", "E", "Keys", "secret")]
+    )
     assert "; 0 changed" in project.workspace.import_csv(exported)
     assert project.reviews()[0].verdicts == {"E": True, "W": True, "E2": False}
     assert list(Classifier.open(project.bundle()).rank(WIND).allocation) == ["E", "W"]
     project.edit([root, batteries])
-    project.edit([root, batteries, Line("W", "E", "Inhalers", "inhaler")])
+    project.edit([root, batteries, SchemeClass("W", "E", "Inhalers", "inhaler")])
     assert project.reviews()[0].verdicts == {"E": True, "E2": False}
     (reopened := SchemeProject(project.path)).restore_class(wind.id)
-    assert reopened.outline.lines[-1] == replace(wind, symbol="W (restored)")
+    assert reopened.definition.lines[-1] == replace(wind, symbol="W (restored)")
     assert reopened.reviews()[0].labels == ["E", "W (restored)"]
 
 
 def test_a_removed_parent_comes_back_above_its_children(project):
-    root, *children = before = project.outline.lines
+    root, *children = before = project.definition.lines
     project.edit([replace(child, parent="") for child in children])
     project.restore_class(root.id)
-    assert (project.outline.lines, project.removed_classes()) == (before, [])
+    assert (project.definition.lines, project.removed_classes()) == (before, [])
 
 
 def test_imported_reviews_teach_with_the_pools_text(project, files, tmp_path):
@@ -264,7 +268,7 @@ def test_a_deleted_patent_leaves_every_pool_and_is_not_queued_again(project, fil
 def test_a_model_that_does_worse_than_the_last_does_not_replace_it(project):
     review(project, range(60))
     assert (project.train(), project.current) == (1, 1)
-    root, wind, batteries = project.outline.lines
+    root, wind, batteries = project.definition.lines
     project.edit([root, replace(wind, rule="inhaler or signature"), batteries])
     project.workspace.delete(project.workspace.find(show="finished")[8:])
     assert (project.train(), project.current) == (2, 1)
@@ -273,7 +277,7 @@ def test_a_model_that_does_worse_than_the_last_does_not_replace_it(project):
 
 def test_the_rules_alone_are_used_where_they_do_better(project):
     topics = [words.split() for words in toy.TOPICS.values()]
-    project.edit([Line(f"T{n}", rule=f"{w[2]} adj2 {w[3]}") for n, w in enumerate(topics)])
+    project.edit([SchemeClass(f"T{n}", rule=f"{w[2]} adj2 {w[3]}") for n, w in enumerate(topics)])
     # The examiner wants exactly these phrases, and not the topics that the model sees in them.
     unmatched = np.flatnonzero(~project.sample().labels.any(axis=1)).tolist()
     review(project, list({row % 7: row for row in unmatched}.values()), lambda record: [])

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.patent import Patent
 from examiner_app.own_schemes import matching
-from examiner_app.own_schemes.definition import Line, Outline
+from examiner_app.own_schemes.definition import SchemeClass, SchemeDefinition
 from examiner_app.own_schemes.matching import WordIndex, matched_words, rule_text
 from examiner_app.own_schemes.metrics import hierarchical_scores
 from examiner_app.own_schemes.rules import RuleError, parse_rule, upgrade_rule
@@ -86,15 +86,15 @@ def test_only_keywords_within_a_match_are_marked():
 
 
 def test_labels_come_from_the_description_and_reach_the_ancestors():
-    green, melting = Outline.read("green-plastics"), "Recycling plastic by remelting."
+    green, melting = SchemeDefinition.read("green-plastics"), "Recycling plastic by remelting."
     patents = [Patent(title=melting), Patent(title=melting, description="A cup.")]
     labels = green.label(WordIndex.of(map(rule_text, patents)))
     assert labels.astype(int).tolist() == [[1, 1, 0, 1, 1, 0, 0, 0, 0], [0] * 9]
 
 
 def test_the_threshold_counts_matches():
-    outline = Outline.of("", [Line("A", rule="pump", k=2)])
-    assert outline.label(WordIndex.of(["pump", "pump, pump"]))[:, 0].tolist() == [False, True]
+    definition = SchemeDefinition.of("", [SchemeClass("A", rule="pump", k=2)])
+    assert definition.label(WordIndex.of(["pump", "pump, pump"]))[:, 0].tolist() == [False, True]
 
 
 @pytest.mark.parametrize(
@@ -109,23 +109,23 @@ def test_the_threshold_counts_matches():
 def test_a_faulty_scheme_is_refused(tmp_path, rows, said):
     (path := tmp_path / "s.csv").write_text(f"symbol,parent,title,rule\n{rows}")
     with pytest.raises(InputError, match=said):
-        Outline.read(path)
+        SchemeDefinition.read(path)
 
 
 def test_a_scheme_in_any_order_survives_saving(tmp_path):
     (path := tmp_path / "s.csv").write_text(
         "Mine\nRule;Symbol;Parent;Title\n+melt+;1.10; a ;=Child\n\n;A;;Root\n"
     )
-    Outline.read(path).write(path)
+    SchemeDefinition.read(path).write(path)
     assert "'+melt+" in path.read_text("utf-8")
-    assert Outline.read(path).lines == (
-        Line("A", "", "Root"),
-        Line("1.10", "A", "=Child", "+melt+"),
+    assert SchemeDefinition.read(path).lines == (
+        SchemeClass("A", "", "Root"),
+        SchemeClass("1.10", "A", "=Child", "+melt+"),
     )
 
 
 def test_the_papers_example_of_hierarchical_precision():
-    green = Outline.read("green-plastics")
+    green = SchemeDefinition.read("green-plastics")
     truth, given = (green.flags([symbol])[None] for symbol in ("Y02G10/22", "Y02G10/20"))
     scores = hierarchical_scores(truth, given.astype(np.float32))
     assert (scores["micro hP"], scores["micro hR"], scores["accuracy"]) == (1, 0.75, 0)

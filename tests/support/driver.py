@@ -13,9 +13,9 @@ PATIENCE = 90_000
 class Driver:
     def __init__(self, qtbot, files=(), bundle=None):
         self.qtbot, self.window = qtbot, open_window(files, bundle)
-        self.desk = self.window.desk
+        self.state = self.window.state
         self.activate(self.window)
-        self.until(lambda: self.desk.loaded)
+        self.until(lambda: self.state.loaded)
 
     def activate(self, window):
         window.activateWindow()
@@ -27,7 +27,7 @@ class Driver:
     def settle(self):
         """Wait for the final ranking, and all that follows from it."""
         self.window.patent.flush()
-        self.until(lambda: not self.desk.background.busy())
+        self.until(lambda: not self.state.background.busy())
 
     def press(self, *keys):
         for key in keys:

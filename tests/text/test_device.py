@@ -5,11 +5,11 @@ import threading
 import pytest
 import torch
 import toy
-from examiner_app.encoders import device as devices
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 from examiner_app import Classifier, Settings
+from examiner_app.text import device as devices
 from examiner_app.text.device import Device
 from examiner_app.text.transformer import PatentTransformer
 
@@ -85,7 +85,7 @@ def test_an_own_schemes_transformer_keeps_to_one_device(meta, cli, encoder, sour
     assert not cli("scheme", "train", scheme, "--corpus", *sources["corpus"], *options).failed
     trained, classifier = meta.used, Classifier.open(tmp_path / "b")
     classifier.explain("wind turbine rotor", classifier.rank("wind turbine").labels[0].symbol)
-    assert classifier.tagger.features.transformer.device.name == "meta"
+    assert classifier.model.features.transformer.device.name == "meta"
     assert meta.used > trained > 500
 
 

@@ -11,13 +11,13 @@ from examiner_app.domain.errors import Cancelled
 from examiner_app.domain.placement import SymbolPlacer
 from examiner_app.domain.progress import silent
 from examiner_app.domain.ranking import VIEWS
-from examiner_app.ltr.features import features
-from examiner_app.ltr.network import relate, tabulate
+from examiner_app.ltr.features import build_features
+from examiner_app.ltr.network import feature_table, relation_tables
 from examiner_app.storage.locations import shipped
-from examiner_app.text.encoded_patent import read
+from examiner_app.text.encoded_patent import encode_patents
 from examiner_app.training import schedule
 from examiner_app.training.examples import Examples
-from examiner_app.training.ranker_network import MeritNetwork
+from examiner_app.training.ranker_network import TrainableNetwork
 from examiner_app.training.train import train_model
 
 
@@ -87,9 +87,9 @@ def test_a_family_weighs_as_one_patent_and_the_first_symbol_most(classifier):
     labels = {"cpc": ["H01M10/613", "H01M10/625"], "first": "H01M10/625"}
     family = [Patent(title=f"Pack {n}", abstract=abstract, **labels) for n in "ABC"]
     patents = [*family, Patent(abstract=toy.SIGNATURE, **labels)]
-    examples = Examples.of(patents, SymbolPlacer(classifier.scheme)).with_twins(silent)
+    examples = Examples.of(patents, SymbolPlacer(classifier.scheme)).with_near_duplicates(silent)
     assert examples.weights == pytest.approx([1 / 3, 1 / 3, 1 / 3, 1])
-    assert examples.stressed[[0]].data == pytest.approx([0.5, 1.5])
+    assert examples.label_gains[[0]].data == pytest.approx([0.5, 1.5])
 
 
 def test_patents_of_the_dev_patents_kind_weigh_more(classifier):
@@ -101,23 +101,28 @@ def test_patents_of_the_dev_patents_kind_weigh_more(classifier):
 
 
 def test_the_ranker_computes_what_was_trained(classifier):
-    (hearing,) = classifier.panel.hear(
-        read([Patent(abstract=toy.BATTERY)], classifier.bundle.model)
+    (candidates,) = classifier.panel.hear(
+        encode_patents([Patent(abstract=toy.BATTERY)], classifier.bundle.model)
     )
-    columns = features(classifier.bundle, hearing.reading, hearing.opinions, hearing.candidates())
-    merit, merits = classifier.ranker.merit, []
-    inputs = torch.from_numpy(merit.scaling(tabulate(columns, merit.scaling.names)))[None]
-    real, relations = torch.ones(inputs.shape[:2], dtype=bool), torch.from_numpy(relate(columns))
+    columns = build_features(
+        classifier.bundle, candidates.encoded, candidates.by_view, candidates.candidates()
+    )
+    merit, logits = classifier.ranker.merit, []
+    inputs = torch.from_numpy(merit.scaling(feature_table(columns, merit.scaling.names)))[None]
+    real, relations = (
+        torch.ones(inputs.shape[:2], dtype=bool),
+        torch.from_numpy(relation_tables(columns)),
+    )
     for at in range(len(merit.weights["first.bias"])):
-        network = MeritNetwork(inputs.shape[2])
+        network = TrainableNetwork(inputs.shape[2])
         network.load_state_dict(
             {
                 name: torch.tensor(values[at].T if "weight" in name else values[at, 0])
                 for name, values in merit.weights.items()
             }
         )
-        merits.append(network(inputs, relations[None], real)[1][0].detach().numpy())
-    assert merit(columns) == pytest.approx(np.mean(merits, axis=0), abs=0.1)
+        logits.append(network(inputs, relations[None], real)[1][0].detach().numpy())
+    assert merit(columns) == pytest.approx(np.mean(logits, axis=0), abs=0.1)
 
 
 @pytest.mark.parametrize(

@@ -28,12 +28,12 @@ def test_neither_a_stray_key_nor_a_draft_changes_a_files_patent(launch, tmp_path
     records = [{"id": "US1B2", "title": "Display device"}, {"id": "US2B2", "title": "Heat pump"}]
     app = launch(toy.write_lines(tmp_path / "list.jsonl", records))
     app.settle()
-    workspace = app.desk.workspace
+    workspace = app.state.workspace
     type_at_the_end(app, "x")
     app.press("Ctrl+S")
     assert app.window.patent.name.text() == "✎ US1B2"
     app.press("Ctrl+Shift+R")
-    assert (app.desk.key, app.window.patent.editor.toPlainText()) == (1, "Display device")
+    assert (app.state.key, app.window.patent.editor.toPlainText()) == (1, "Display device")
     app.press("Ctrl+N")
     type_at_the_end(app, "Display device")
     type_at_the_end(app, " with a hinge")
@@ -54,7 +54,7 @@ def test_what_one_window_deletes_another_does_not_bring_back(launch, home, tmp_p
     one, draft = launch(), toy.BATTERY.replace("pump", "zyxquark pump")
     one.paste(draft)
     one.press("Ctrl+S")
-    one.desk.workspace.back_up()
+    one.state.workspace.back_up()
     two = launch()
     two.paste(draft)
     type_at_the_end(two, "More")
@@ -62,7 +62,7 @@ def test_what_one_window_deletes_another_does_not_bring_back(launch, home, tmp_p
     delete(one)
     one.settle()
     assert two.window.close()
-    assert one.desk.workspace.find() == []
+    assert one.state.workspace.find() == []
     files = [path for folder in (home, temporary) for path in folder.rglob("*") if path.is_file()]
     assert not any(b"zyxquark" in path.read_bytes() for path in files)
 
@@ -73,17 +73,17 @@ def test_stop_and_close_drop_nothing(launch, workspace, tmp_path, monkeypatch, w
     workspace.decide(decided, lambda review: review.accept(Decision("H04L9/32")))
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "out.csv"), ""))
     count, app = 40_000 if way_out == "stop" else 3000, launch()
-    filing = app.window.filing
-    filing.open_files([toy.write_lines(tmp_path / "many.jsonl", toy.patents(count))])
-    app.until(lambda: app.desk.key)
-    filing.export_decisions()
+    file_commands = app.window.file_commands
+    file_commands.open_files([toy.write_lines(tmp_path / "many.jsonl", toy.patents(count))])
+    app.until(lambda: app.state.key)
+    file_commands.export_decisions()
     app.dialog.submit()
-    filing._run(jobs.delete, [doomed])
+    file_commands._run(jobs.delete, [doomed])
     if way_out == "stop":
         said = []
-        filing.said.connect(said.append)
+        file_commands.said.connect(said.append)
         app.window.status.stop.clicked.emit()
-        app.until(lambda: not filing.busy)
+        app.until(lambda: not file_commands.busy)
         (stopped,) = (text for text in said if text.startswith("Stopped after"))
         count = int(stopped.split()[2].replace(",", ""))
         assert 0 < count < 40_000
@@ -114,14 +114,14 @@ def test_an_earlier_decision_is_listed_and_a_lease_cannot_be_accepted(launch):
     app = launch()
     app.paste(toy.BATTERY)
     app.press("Esc", "P", "N")
-    allocation = app.desk.review.allocation
+    allocation = app.state.review.allocation
     app.paste(toy.BATTERY.replace("pump", "small pump"))
     rows = [row for row in app.window.labels.rows if row.section.startswith("Your earlier")]
     assert [row.symbol for row in rows] == list(allocation)
     app.paste("The Tenant shall pay the rent monthly, and shall not sublet the flat or its garage.")
     app.press("Esc", "P")
     assert "does not look like" in app.window.status.currentMessage()
-    assert not app.desk.review.started
+    assert not app.state.review.started
 
 
 def test_a_damaged_workspace_is_restored_at_the_start(launch):
@@ -142,7 +142,7 @@ def test_a_damaged_workspace_is_restored_at_the_start(launch):
     user.stop()
     assert ["newest backup is of" in said[0], "Restored" in said[1]] == [True, True]
     app.until(lambda: app.window.docket.model.keys == [key])
-    assert app.desk.workspace.review(key).allocation == {"H01M10/613": Role.FIRST}
+    assert app.state.workspace.review(key).allocation == {"H01M10/613": Role.FIRST}
 
 
 def test_every_window_and_dialog_fits_a_small_screen(launch, tmp_path):
@@ -156,14 +156,14 @@ def test_every_window_and_dialog_fits_a_small_screen(launch, tmp_path):
     window.status.show_progress(long, 1, 2)
     window.own_schemes.start("green-plastics")
     app.settle()
-    shown = [window, *window.own_schemes.studios.values()]
+    shown = [window, *window.own_schemes.editors.values()]
     for command in (
         *("Correct the sections", "Export decisions", "Reviewer's name", "Combination sets"),
         *("Add any symbol", "Note", "History", "Import the scheme or a corpus", "Keys", "Delete"),
         "About Examiner",
     ):
         window.commands[command].trigger()
-    window.filing.open_files([tmp_path / f"{long}{n}" for n in range(30)])
+    window.file_commands.open_files([tmp_path / f"{long}{n}" for n in range(30)])
     app.settle()
     shown += window.findChildren(QDialog)
     assert len(shown) == 14

@@ -33,7 +33,7 @@ def test_a_pasted_patent_is_ranked_lit_and_explained(launch):
 
     app.press("Esc", "Down")
     assert tree.currentItem().text(0).replace(" ", "").startswith(app.symbols[1])
-    tree.setCurrentItem(tree.items[app.desk.scheme.nodes[app.symbols[2]]])
+    tree.setCurrentItem(tree.items[app.state.scheme.nodes[app.symbols[2]]])
     assert window.labels.list.currentRow() == 2
 
     app.press("Ctrl+N")
@@ -42,7 +42,7 @@ def test_a_pasted_patent_is_ranked_lit_and_explained(launch):
     assert not app.symbols
     app.type(" wind turbine rotor blade with a spar")
     app.until(lambda: app.symbols[:1] == ["F03D1/06"])
-    assert len(app.desk.workspace.find()) == 1  # the first draft was kept
+    assert len(app.state.workspace.find()) == 1  # the first draft was kept
 
 
 def test_a_sample_ranks_with_nothing_imported_then_the_scheme_is_imported(launch, sources):
@@ -57,10 +57,10 @@ def test_a_sample_ranks_with_nothing_imported_then_the_scheme_is_imported(launch
     app.until(lambda: "not a readable zip" in app.dialog.notice.text())
     app.dialog.titles.set_paths([sources["scheme"]])
     app.click(app.dialog.confirm)
-    app.until(lambda: app.desk.scheme.official)
+    app.until(lambda: app.state.scheme.official)
     app.click(app.dialog.confirm)
     app.settle()
-    app.desk.select("H01M10/613")
+    app.state.select("H01M10/613")
     assert "Cooling <b>them</b>" in app.window.evidence.page.toPlainText()
 
 
@@ -70,16 +70,16 @@ def test_search_siblings_scope_and_level(launch):
     app.press("Ctrl+F")
     app.type("distributing ke")
     app.press("Return")
-    app.until(lambda: app.desk.symbol == "H04L9/08")
+    app.until(lambda: app.state.symbol == "H04L9/08")
     app.settle()
-    assert app.window.scheme.tree.items[app.desk.scheme.nodes["H04L9/32"]].text(1)
+    assert app.window.scheme.tree.items[app.state.scheme.nodes["H04L9/32"]].text(1)
     app.press("Up", "W")
     app.settle()
     assert {row.symbol[:4] for row in app.window.labels.rows if row.rank} == {"H04L"}
     app.press("Shift+W", "Alt+3")
     app.settle()
-    assert (app.desk.request.level, app.symbols[0] in ("H01M", "Y02E")) == (Level.SUBCLASS, True)
-    app.desk.select("H01M")
+    assert (app.state.request.level, app.symbols[0] in ("H01M", "Y02E")) == (Level.SUBCLASS, True)
+    app.state.select("H01M")
     app.press("X")
     app.settle()
     assert "H01M" not in app.symbols
@@ -90,9 +90,9 @@ def test_refining_never_moves_the_selected_row(launch):
     app.paste(toy.BATTERY)
     app.press("Esc", "Down", "Down")
     before = app.symbols
-    app.desk.ranking = Ranking(app.desk.ranking.labels[::-1])
-    app.desk.ranked.emit(True)
-    assert app.symbols[2] == before[2] == app.desk.symbol
+    app.state.ranking = Ranking(app.state.ranking.labels[::-1])
+    app.state.ranked.emit(True)
+    assert app.symbols[2] == before[2] == app.state.symbol
     assert app.symbols[0] == before[9]
 
 
@@ -107,7 +107,7 @@ def test_dropped_files_open_and_faults_are_named(launch, tmp_path):
     assert "<b>bad.txt is empty" in app.dialog.text()
     printed = [row.spoken() for row in app.window.labels.rows if row.section.startswith("Printed")]
     assert ["review" in row for row in printed] == [True, False]
-    assert app.desk.workspace.find(show="doubted") == [app.desk.key]
+    assert app.state.workspace.find(show="doubted") == [app.state.key]
 
 
 def test_every_control_has_a_name_and_the_window_fits_a_small_screen(launch):
@@ -140,7 +140,7 @@ def test_errors_keep_the_work_and_log_no_text(launch, home):
     app.paste(toy.BATTERY)
     app.press("Esc", "A")
     try:
-        raise ValueError(app.desk.patent.abstract)
+        raise ValueError(app.state.patent.abstract)
     except ValueError as error:
         handle_exception(app.window, ValueError, error, error.__traceback__)
     assert "decisions are saved" in app.dialog.text()
@@ -150,7 +150,7 @@ def test_errors_keep_the_work_and_log_no_text(launch, home):
     app.dialog.accept()
     app.until_closed()
 
-    app.desk.background.worker.process.kill()
+    app.state.background.worker.process.kill()
     app.qtbot.wait(300)
     app.press("Ctrl+Shift+C")
     assert QApplication.clipboard().text().replace(" ", "") == app.symbols[0]

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from examiner_app import Patent
-from examiner_app.text.encoded_patent import read_one
+from examiner_app.text.encoded_patent import encode_one
 from examiner_app.text.words import Words
 
 PROSE = st.lists(
@@ -14,11 +14,11 @@ PROSE = st.lists(
 ).map(" ".join)
 
 
-def details(classifier, patent, symbols):
-    (hearing,) = classifier.panel.hear([read_one(patent, classifier.bundle.model)])
+def features(classifier, patent, symbols):
+    (candidates,) = classifier.panel.hear([encode_one(patent, classifier.bundle.model)])
     nodes = np.array([classifier.scheme.nodes[symbol] for symbol in symbols])
     words, neighbours = (
-        hearing.opinions[view].details(nodes, nodes >= 0) for view in ("words", "neighbours")
+        candidates.by_view[view].features(nodes, nodes >= 0) for view in ("words", "neighbours")
     )
     return words | neighbours
 
@@ -34,7 +34,7 @@ def test_texts_have_the_same_word_vectors_together_as_alone(starter, texts):
 def test_any_text_and_any_field_give_finite_features(classifier, prose, repeats, count):
     """No patent of the corpus has the first of these groups."""
     patent = Patent(title="battery pack", description=f"{prose} " * repeats)
-    columns = details(classifier, patent, ["H04L9/00", "H01M10/613", "H01M10/625"][:count])
+    columns = features(classifier, patent, ["H04L9/00", "H01M10/613", "H01M10/625"][:count])
     assert all(np.isfinite(values).all() for values in columns.values())
 
 
@@ -42,7 +42,7 @@ def test_a_phrase_counts_as_much_in_a_long_abstract_as_in_a_short_one(classifier
     phrase = "The receiver verifies a digital signature of the signer."
     padding = " A server on the network sends packets to a client, which stores them in a cache."
     short, long = (
-        details(classifier, Patent(abstract=phrase + padding * times), ["H04L9/3247", "H04L9/08"])
+        features(classifier, Patent(abstract=phrase + padding * times), ["H04L9/3247", "H04L9/08"])
         for times in (1, 12)
     )
     signatures, keys = long["phrases.over_parent.best_phrase"]

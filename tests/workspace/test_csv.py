@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from examiner_app import Patent, Workspace
 from examiner_app.domain.decision import Decision, Origin, Verdict
 from examiner_app.domain.errors import InputError
-from examiner_app.workspace import csv_export as decisions
+from examiner_app.workspace import csv_export
 
 AWKWARD = '=1+1, "é"\nsecond line'
 
@@ -125,7 +125,7 @@ def test_a_failed_export_leaves_the_old_file(workspace, exported, monkeypatch):
     def fail(text):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(decisions, "as_cell", fail)
+    monkeypatch.setattr(csv_export, "as_cell", fail)
     with pytest.raises(InputError, match="No space left"):
         workspace.export_csv(path)
     assert path.read_bytes() == before

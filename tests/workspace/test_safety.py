@@ -55,7 +55,7 @@ def exported(workspace, tmp_path):
     return path
 
 
-def holders(text, *folders):
+def files_holding(text, *folders):
     files = (path for folder in folders for path in folder.rglob("*") if path.is_file())
     return sorted(path.name for path in files if text.encode() in path.read_bytes())
 
@@ -248,11 +248,11 @@ def test_three_days_of_backups_are_kept_and_delete_reaches_them(workspace, home,
         monkeypatch.setattr(backups, "date", SimpleNamespace(today=lambda d=day: date(2020, 1, d)))
         workspace.add([Patent(title=f"Day {day}")])
         workspace.back_up()
-    assert [name for name in holders("zyxquark", home) if name.endswith("backup")] == [
+    assert [name for name in files_holding("zyxquark", home) if name.endswith("backup")] == [
         f"workspace.sqlite.2020-01-0{day}.backup" for day in (3, 4, 5)
     ]
     workspace.delete([key])
-    assert holders("zyxquark", home) == []
+    assert files_holding("zyxquark", home) == []
 
 
 @pytest.mark.parametrize("content", [b"", b"no database" * 999])
@@ -292,9 +292,9 @@ def test_damage_deep_inside_spoils_no_backup_and_later_work_is_saved(home):
             "before the backup",
             "after the backup",
         ]
-        assert any(name.endswith("damaged") for name in holders("zyxquark", home))
+        assert any(name.endswith("damaged") for name in files_holding("zyxquark", home))
         restored.delete([1])
-    assert holders("yxquark", home) == []
+    assert files_holding("yxquark", home) == []
 
 
 @pytest.mark.parametrize(
@@ -310,6 +310,6 @@ def test_a_network_drive_gets_no_write_ahead_log(monkeypatch, tmp_path, kind, op
     monkeypatch.setattr(psutil, "disk_partitions", lambda all: mounts)
     with Workspace() as workspace:
         workspace.delete([finish(workspace, A, "zyxquark")])
-        assert holders("zyxquark", tmp_path) == []
+        assert files_holding("zyxquark", tmp_path) == []
     with closing(sqlite3.connect(default_workspace())) as db:
         assert db.execute("PRAGMA journal_mode").fetchone() == (journal,)

@@ -14,9 +14,9 @@ _PARTS = ("section", "class", "subclass", "maingroup", "subgroup")
 _ST8_FLAGS = re.compile(r"\d{8} ?([FL ])([IAN])")
 
 
-def symbols_in(holders: Iterable[etree._Element]) -> dict[str, Any]:
+def symbols_in(containers: Iterable[etree._Element]) -> dict[str, Any]:
     marks, combinations = [], []
-    for holder in holders:
+    for holder in containers:
         sets = list(holder.iter(*_SETS))
         for group in sets:
             combinations.append([mark.symbol for mark in _marks(group)])

@@ -24,7 +24,7 @@ _RANKED_AT_ONCE = 4
 
 
 @dataclass(frozen=True)
-class Loaded:
+class BundleInfo:
     """The bundle in use."""
 
     scheme: Scheme
@@ -34,7 +34,7 @@ class Loaded:
     fault: str
 
     @classmethod
-    def assemble(cls, load_scheme: Callable[[], Scheme], *facts: Any) -> Loaded:
+    def assemble(cls, load_scheme: Callable[[], Scheme], *facts: Any) -> BundleInfo:
         """Runs as the answer is received, which is off the window's thread too."""
         scheme = load_scheme()
         scheme.children(scheme.nodes[scheme.symbols[0]])  # fills the scheme's caches
@@ -42,32 +42,32 @@ class Loaded:
 
 
 @dataclass(frozen=True)
-class _Parcel:
+class _LoadedOnArrival:
     parts: tuple[Any, ...]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Loaded.assemble, self.parts
+        return BundleInfo.assemble, self.parts
 
 
-def describe_bundle(job: Job, path: Path | None) -> _Parcel:
+def describe_bundle(job: Job, path: Path | None) -> _LoadedOnArrival:
     """Given a path, open that bundle first."""
     if path:
         job.services.open_bundle(path)
     about = job.services.classifier().about
-    return _Parcel(
+    return _LoadedOnArrival(
         (about.reload_scheme, about.bundle, about.model, about.patents, job.services.fault)
     )
 
 
 def warm_up(job: Job) -> None:
     """Pay for imports and first calls while the user reads."""
-    job.give_way()
+    job.yield_to_urgent_jobs()
     classifier, text = (
         job.services.classifier(up_to_date=True),
         "A pump with a valve, a motor and a sensor.",
     )
     labels = classifier.rank(text, deep=False).labels
-    job.give_way()
+    job.yield_to_urgent_jobs()
     if labels:
         classifier.explain(text, labels[0].symbol)
         classifier.rank(text)
@@ -90,7 +90,7 @@ def rank_docket(job: Job) -> None:
     workspace = job.services.workspace
     keys = workspace.unranked(job.services.classifier().about.bundle)
     for part in chunks(len(keys), _RANKED_AT_ONCE, "Ranking", job.progress):
-        job.give_way()
+        job.yield_to_urgent_jobs()
         classifier = job.services.classifier(up_to_date=True)
         patents = filter(None, map(workspace.patent, keys[part]))
         ranked = [(patent, classifier.answer(patent, Request(deep=False))) for patent in patents]
@@ -103,7 +103,7 @@ def gather_evidence(job: Job, patent: Patent | None, symbol: str) -> Evidence:
     classifier, patent = job.services.classifier(), patent or Patent()
     if isinstance(classifier, Engine) and not classifier.panel.close_reader_ready:
         job.deliver(classifier.evidence(patent, symbol, deep=False))
-    job.give_way(["rank"])
+    job.yield_to_urgent_jobs(["rank"])
     return classifier.evidence(patent, symbol)
 
 
@@ -113,7 +113,7 @@ def explain(job: Job, patent: Patent, symbol: str) -> None:
     for view in classifier.about.explained_views:
         explanations.append(classifier.explain(patent, symbol, view, lambda *_: job.check()))
         job.deliver(explanations)
-        job.give_way(["rank"])
+        job.yield_to_urgent_jobs(["rank"])
 
 
 def search(job: Job, text: str) -> list[str]:
@@ -193,7 +193,7 @@ def open_files(job: Job, paths: Sequence[Source]) -> Opened:
 
 
 def back_up(job: Job) -> None:
-    job.give_way()
+    job.yield_to_urgent_jobs()
     job.services.workspace.back_up()
 
 

@@ -25,11 +25,11 @@ from examiner_app.domain.errors import Cancelled, ExaminerError
 if TYPE_CHECKING:
     from examiner_app.ui.background.services import Services
 
-URGENT_LANES = ("rank", "evidence", "explain", "search")
+URGENT_QUEUES = ("rank", "evidence", "explain", "search")
 _PROGRESS_PAUSE = 0.1
 
 
-class News(Enum):
+class JobEvent(Enum):
     PROGRESS = auto()
     PARTIAL = auto()
     DONE = auto()
@@ -38,8 +38,8 @@ class News(Enum):
 
 
 @dataclass(frozen=True)
-class Order:
-    lane: str
+class JobRequest:
+    queue: str
     """Jobs in one lane run one after another."""
     number: int
     function: Callable[..., Any] | None
@@ -56,15 +56,17 @@ class WorkerProcess:
         # Otherwise glibc keeps, for each lane's thread, the most memory that it ever used.
         os.environ.setdefault("MALLOC_ARENA_MAX", "2")
         context = multiprocessing.get_context("spawn")
-        orders, self.orders = context.Pipe(duplex=False)
-        self.news, news = context.Pipe(duplex=False)
-        self.process = context.Process(target=_serve, args=(orders, news, *self.paths), daemon=True)
+        requests, self.requests = context.Pipe(duplex=False)
+        self.events, events = context.Pipe(duplex=False)
+        self.process = context.Process(
+            target=_serve, args=(requests, events, *self.paths), daemon=True
+        )
         self.process.start()
-        orders.close()
-        news.close()
+        requests.close()
+        events.close()
 
     def stop(self) -> None:
-        self.orders.close()
+        self.requests.close()
         self.process.join(2)
         self.process.kill()
 
@@ -72,33 +74,33 @@ class WorkerProcess:
 class Job:
     """What a running job may use."""
 
-    def __init__(self, worker: _Worker, order: Order) -> None:
-        self.services, self._worker, self._order = worker.services, worker, order
+    def __init__(self, worker: _Worker, request: JobRequest) -> None:
+        self.services, self._worker, self._request = worker.services, worker, request
         self._step, self._reported = "", 0.0
 
     def check(self) -> None:
-        if self._order.number < self._worker.first_wanted[self._order.lane]:
+        if self._request.number < self._worker.first_wanted[self._request.queue]:
             raise Cancelled
 
     def progress(self, step: str, done: int, total: int) -> None:
         self.check()
         if step != self._step or time.monotonic() - self._reported > _PROGRESS_PAUSE:
             self._step, self._reported = step, time.monotonic()
-            self.tell(News.PROGRESS, (step, done, total))
+            self.send(JobEvent.PROGRESS, (step, done, total))
 
     def deliver(self, partial: object) -> None:
         self.check()
-        self.tell(News.PARTIAL, partial)
+        self.send(JobEvent.PARTIAL, partial)
 
-    def give_way(self, lanes: Sequence[str] = URGENT_LANES) -> None:
+    def yield_to_urgent_jobs(self, queues: Sequence[str] = URGENT_QUEUES) -> None:
         """Wait until nothing that the user is looking at is being computed."""
-        while any(self._worker.running[lane] for lane in lanes):
+        while any(self._worker.running[queue] for queue in queues):
             time.sleep(0.005)
         self.check()
 
-    def tell(self, news: News, content: object) -> None:
+    def send(self, events: JobEvent, content: object) -> None:
         with self._worker.sending, suppress(BrokenPipeError):
-            self._worker.news.send((self._order.number, news, content))
+            self._worker.events.send((self._request.number, events, content))
 
 
 def describe_crash(error: BaseException) -> str:
@@ -107,50 +109,50 @@ def describe_crash(error: BaseException) -> str:
 
 
 class _Worker:
-    def __init__(self, news: Connection, services: Services) -> None:
-        self.news, self.services, self.sending = news, services, threading.Lock()
+    def __init__(self, events: Connection, services: Services) -> None:
+        self.events, self.services, self.sending = events, services, threading.Lock()
         self.first_wanted: Counter[str] = Counter()
         self.running: Counter[str] = Counter()
-        self._lanes: dict[str, ThreadPoolExecutor] = defaultdict(lambda: ThreadPoolExecutor(1))
+        self._queues: dict[str, ThreadPoolExecutor] = defaultdict(lambda: ThreadPoolExecutor(1))
 
-    def take(self, order: Order) -> None:
-        if order.supersedes:
-            self.first_wanted[order.lane] = order.number
-        self._lanes[order.lane].submit(self._run, order)
+    def take(self, request: JobRequest) -> None:
+        if request.supersedes:
+            self.first_wanted[request.queue] = request.number
+        self._queues[request.queue].submit(self._run, request)
 
     def wind_down(self) -> None:
         """Queued exports, imports and deletions are done even if the window was killed.
         The other jobs are cancelled, and get a moment to clean up."""
-        self.first_wanted.update(dict.fromkeys(self._lanes.keys() - {"files"}, sys.maxsize))
-        self._lanes["files"].shutdown()
+        self.first_wanted.update(dict.fromkeys(self._queues.keys() - {"files"}, sys.maxsize))
+        self._queues["files"].shutdown()
         deadline = time.monotonic() + 1.5
         while (self.running["build"] or self.running["open"]) and time.monotonic() < deadline:
             time.sleep(0.02)
 
-    def _run(self, order: Order) -> None:
-        job = Job(self, order)
-        self.running[order.lane] += 1
+    def _run(self, request: JobRequest) -> None:
+        job = Job(self, request)
+        self.running[request.queue] += 1
         try:
             job.check()
-            job.tell(News.DONE, order.function and order.function(job, *order.arguments))
+            job.send(JobEvent.DONE, request.function and request.function(job, *request.arguments))
         except (ExaminerError, OSError) as error:
-            job.tell(News.FAILED, str(error))
+            job.send(JobEvent.FAILED, str(error))
         except BaseException as error:  # Tantivy's panics are not Exceptions
-            job.tell(News.CRASHED, describe_crash(error))
+            job.send(JobEvent.CRASHED, describe_crash(error))
         finally:
-            self.running[order.lane] -= 1
+            self.running[request.queue] -= 1
 
 
 def _serve(
-    orders: Connection, news: Connection, bundle: Path | None, workspace: Path | None
+    requests: Connection, events: Connection, bundle: Path | None, workspace: Path | None
 ) -> None:
     from examiner_app.ui.background.services import Services
 
     # NumPy lets go of the global lock often, and would wait 5 ms each time to get it back.
     sys.setswitchinterval(0.0002)
-    worker = _Worker(news, Services(bundle, workspace))
+    worker = _Worker(events, Services(bundle, workspace))
     with suppress(EOFError, KeyboardInterrupt):
         while True:
-            worker.take(orders.recv())
+            worker.take(requests.recv())
     worker.wind_down()
     os._exit(0)

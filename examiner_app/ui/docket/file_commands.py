@@ -13,19 +13,19 @@ from examiner_app.readers.files import FAULTS_LISTED, Source, summarise_faults
 from examiner_app.ui.background import jobs
 from examiner_app.ui.docket.export_dialog import CSV_FILES, ExportDialog
 from examiner_app.ui.docket.pane import DocketPane
-from examiner_app.ui.state.app_state import Desk
+from examiner_app.ui.state.app_state import AppState
 from examiner_app.ui.widgets.controls import message
 
 
-class Filing(QObject):
+class FileCommands(QObject):
     said = Signal(str)
     progressed = Signal(str, int, int)
     """An empty step ends the progress."""
     arrived = Signal()
 
-    def __init__(self, desk: Desk, docket: DocketPane, window: QWidget) -> None:
+    def __init__(self, state: AppState, docket: DocketPane, window: QWidget) -> None:
         super().__init__(window)
-        self._desk, self._docket, self._window = desk, docket, window
+        self._state, self._docket, self._window = state, docket, window
 
     def choose_files(self) -> None:
         self.open_files(
@@ -38,7 +38,7 @@ class Filing(QObject):
 
     def open_files(self, sources: Sequence[Source]) -> None:
         def first(key: int) -> None:
-            self._desk.open(key)
+            self._state.open(key)
             self._docket.reload()
             self.arrived.emit()
 
@@ -50,15 +50,15 @@ class Filing(QObject):
                 message(self._window, "Not everything could be opened", listed, details=everything)
 
         if sources:
-            self._run(jobs.open_files, list(sources), lane="open", partial=first, done=done)
+            self._run(jobs.open_files, list(sources), queue="open", partial=first, done=done)
 
     def stop(self) -> None:
         """Only the opening of files: exports, imports and deletions are in another lane."""
-        self._desk.background.stop("open")
+        self._state.background.stop("open")
 
     @property
     def busy(self) -> bool:
-        return self._desk.background.busy("open", "files")
+        return self._state.background.busy("open", "files")
 
     def export_decisions(self) -> None:
         dialog = ExportDialog(self._window, self._docket.selected_keys())
@@ -81,16 +81,16 @@ class Filing(QObject):
             self._run(jobs.import_decisions, Path(name), done=done)
 
     def delete(self) -> None:
-        desk = self._desk
+        state = self._state
         if (
-            not (keys := self._docket.selected_keys() or ([desk.key] if desk.key else []))
-            and not desk.patent
+            not (keys := self._docket.selected_keys() or ([state.key] if state.key else []))
+            and not state.patent
         ):
             raise InputError("Select patents on the docket first.")
 
         def confirmed() -> None:
-            if desk.key in keys or not keys:
-                desk.clear()
+            if state.key in keys or not keys:
+                state.clear()
             self._run(jobs.delete, keys, done=lambda _: self._finish("Deleted."))
 
         what = f"these {len(keys):,} patents" if len(keys) > 1 else "this patent"
@@ -106,7 +106,7 @@ class Filing(QObject):
         self,
         function: Callable[..., object],
         *arguments: object,
-        lane: str = "files",
+        queue: str = "files",
         **receivers: Any,
     ) -> None:
         def failed(why: str) -> None:
@@ -116,8 +116,8 @@ class Filing(QObject):
             self._finish("")
             message(self._window, "Examiner", why)
 
-        self._desk.background.run(
-            lane,
+        self._state.background.run(
+            queue,
             function,
             *arguments,
             progress=self.progressed.emit,
@@ -129,7 +129,7 @@ class Filing(QObject):
     def _finish(self, report: str) -> None:
         self.progressed.emit("", 0, 0)
         self.said.emit(report)
-        self._desk.refresh()
+        self._state.refresh()
         self._docket.take_in()
 
 

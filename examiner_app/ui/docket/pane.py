@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QHeaderView, QLineEdit, QTableView
 from examiner_app.domain.errors import InputError
 from examiner_app.ui.background import jobs
 from examiner_app.ui.docket.table_model import COLUMNS, DocketModel
-from examiner_app.ui.state.app_state import Desk
+from examiner_app.ui.state.app_state import AppState
 from examiner_app.ui.widgets.controls import ElidedLabel, Pane, named
 
 _SHOWS = {
@@ -27,11 +27,11 @@ _WIDEST = {
 
 
 class DocketPane(Pane):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, state: AppState) -> None:
         super().__init__("Docket")
-        self._desk, self._following = desk, False
+        self._state, self._following = state, False
         self.model, self.table, self.count = (
-            DocketModel(desk.workspace),
+            DocketModel(state.workspace),
             QTableView(),
             ElidedLabel(style="muted"),
         )
@@ -47,11 +47,11 @@ class DocketPane(Pane):
         self._set_up_table()
         self.words.textChanged.connect(lambda _: self.reload())
         self.shows.currentIndexChanged.connect(lambda _: self.reload())
-        desk.stored.connect(self.take_in)
-        desk.bundle_changed.connect(self.take_in)
-        for signal in (desk.opened, desk.edited):
+        state.stored.connect(self.take_in)
+        state.bundle_changed.connect(self.take_in)
+        for signal in (state.opened, state.edited):
             signal.connect(self._follow_desk)
-        for signal in (desk.reviewed, desk.summarised):
+        for signal in (state.reviewed, state.summarised):
             signal.connect(self.repaint_rows)
         self.setVisible(False)
 
@@ -60,12 +60,12 @@ class DocketPane(Pane):
         order = dict(enumerate(COLUMNS)).get(header.sortIndicatorSection(), "key")
         descending = order != "key" and header.sortIndicatorOrder() is Qt.SortOrder.DescendingOrder
         query = self.words.text(), list(_SHOWS)[self.shows.currentIndex()], order, descending
-        self._desk.background.run("list", jobs.find, *query, done=self._show_keys)
+        self._state.background.run("list", jobs.find, *query, done=self._show_keys)
 
     def take_in(self) -> None:
         """List what is new, and rank it in the background."""
         self.reload()
-        self._desk.background.run(
+        self._state.background.run(
             "docket",
             jobs.rank_docket,
             progress=self._show_progress,
@@ -84,20 +84,20 @@ class DocketPane(Pane):
         at = self._position() + offset
         if not 0 <= at < len(self.model.keys):
             raise InputError("There is no further patent on the docket.")
-        self._desk.open(self.model.keys[at])
+        self._state.open(self.model.keys[at])
 
     def open_next_unfinished(self) -> bool:
         keys, at = self.model.keys, self._position()
         reclassifying = list(_SHOWS)[self.shows.currentIndex()] == "outdated"
-        waiting = set(self._desk.workspace.find(show="all" if reclassifying else "unfinished"))
+        waiting = set(self._state.workspace.find(show="all" if reclassifying else "unfinished"))
         for key in chain(keys[at + 1 :], [] if reclassifying else keys[: at + 1]):
             if key in waiting:
-                self._desk.open(key)
+                self._state.open(key)
                 return True
         return False
 
     def _position(self) -> int:
-        key = self._desk.key
+        key = self._state.key
         try:
             return self.model.keys.index(key) if key else -1
         except ValueError:
@@ -134,9 +134,9 @@ class DocketPane(Pane):
         if (
             not self._following
             and len(keys := self.selected_keys()) == 1
-            and keys != [self._desk.key]
+            and keys != [self._state.key]
         ):
-            self._desk.open(keys[0])
+            self._state.open(keys[0])
 
     def _show_keys(self, keys: list[int]) -> None:
         if keys != self.model.keys:

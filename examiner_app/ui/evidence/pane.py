@@ -10,7 +10,7 @@ from examiner_app.domain.passages import Passage
 from examiner_app.domain.ranking import SimilarPatent, Suggestion, spoken_score, views_of
 from examiner_app.domain.references import CITED
 from examiner_app.domain.symbol import spaced
-from examiner_app.ui.state.app_state import Desk
+from examiner_app.ui.state.app_state import AppState
 from examiner_app.ui.widgets.controls import Pane
 from examiner_app.ui.widgets.theme import colours
 
@@ -29,31 +29,31 @@ class EvidencePane(Pane):
     place_wanted = Signal(str)
     passage_wanted = Signal(Passage)
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, state: AppState) -> None:
         super().__init__("Evidence")
-        self._desk, self.page, self._shown = desk, QTextBrowser(), None
+        self._state, self.page, self._shown = state, QTextBrowser(), None
         self._passages: list[Passage] = []
         self.page.setAccessibleName("Evidence for the selected label")
         self.page.setPlaceholderText("Select a label to see what speaks for it.")
         self.page.setOpenLinks(False)
         self.page.anchorClicked.connect(self._follow)
         self.column.addWidget(self.page)
-        for signal in (desk.selected, desk.evidenced, desk.ranked, desk.reviewed):
+        for signal in (state.selected, state.evidenced, state.ranked, state.reviewed):
             signal.connect(lambda *_: self.fill())
 
     def fill(self) -> None:
-        desk, bar, palette = self._desk, self.page.verticalScrollBar(), colours()
-        scrolled, self._passages = bar.value() if desk.symbol == self._shown else 0, []
+        state, bar, palette = self._state, self.page.verticalScrollBar(), colours()
+        scrolled, self._passages = bar.value() if state.symbol == self._shown else 0, []
         self.page.document().setDefaultStyleSheet(_STYLE.format(**vars(palette)))
-        if desk.symbol:
-            self.page.setHtml("".join(self._about(desk.symbol)))
+        if state.symbol:
+            self.page.setHtml("".join(self._about(state.symbol)))
         else:
             self.page.clear()
-        self._shown = desk.symbol  # type: ignore[assignment]
+        self._shown = state.symbol  # type: ignore[assignment]
         bar.setValue(scrolled)
 
     def _about(self, symbol: str) -> Iterator[str]:
-        desk, scheme, label = self._desk, self._desk.scheme, self._desk.suggestion(symbol)
+        state, scheme, label = self._state, self._state.scheme, self._state.suggestion(symbol)
         node = scheme.nodes.get(symbol)
         title = "" if node is None else scheme.titles[node]
         yield f"<p><b>{escape(spaced(symbol))}</b>&nbsp; {escape(title)}</p>"
@@ -62,7 +62,7 @@ class EvidencePane(Pane):
             return
         if label:
             yield from self._scores(label)
-        if (decision := desk.review.decisions.get(symbol)) and (
+        if (decision := state.review.decisions.get(symbol)) and (
             decision.reason or decision.replaced
         ):
             replaced = (
@@ -74,7 +74,7 @@ class EvidencePane(Pane):
             cited, title = scheme.references[place], escape(scheme.titles[place])
             references = f" <span class=muted>({self._linked(cited)})</span>" if cited else ""
             yield f"<p>{self._link(scheme.symbols[place])}&nbsp; {title}{references}</p>"
-        if evidence := desk.evidence:
+        if evidence := state.evidence:
             for heading, text in (
                 ("Definition", evidence.covers),
                 ("Does not cover", evidence.excludes),
@@ -82,12 +82,12 @@ class EvidencePane(Pane):
                 yield f"<h4>{heading}</h4>" if text else ""
                 yield from (f"<p>{self._linked(line)}</p>" for line in text.splitlines())
             yield from self._patents("Similar patents with this symbol", evidence.precedents)
-        yield from self._patents("Most similar patents", desk.ranking.similar[:5])
+        yield from self._patents("Most similar patents", state.ranking.similar[:5])
 
     def _scores(self, label: Suggestion) -> Iterator[str]:
         scores = (
             escape(spoken_score(view, label.views[view]))
-            for view in views_of(self._desk.scheme)
+            for view in views_of(self._state.scheme)
             if view in label.views
         )
         yield f"<p class=muted>{' · '.join(scores)}</p>"
@@ -98,7 +98,7 @@ class EvidencePane(Pane):
             quote = " ".join(passage.text[: 2 * _QUOTED_CHARACTERS].split())[:_QUOTED_CHARACTERS]
             yield "<h4>Best support</h4>"
             yield f"<p>{self._passage(passage)}: <span class=muted>{escape(quote)}…</span></p>"
-        if read := self._desk.ranking.read_closely:
+        if read := self._state.ranking.read_closely:
             yield f"<p class=muted>The transformers read: {', '.join(map(self._passage, read))}</p>"
 
     def _patents(self, heading: str, patents: Sequence[SimilarPatent]) -> Iterator[str]:
@@ -119,7 +119,7 @@ class EvidencePane(Pane):
         shown = escape(spaced(symbol)).replace(" ", "&nbsp;")
         return (
             f'<a href="place:{escape(symbol)}">{shown}</a>'
-            if symbol in self._desk.scheme.nodes
+            if symbol in self._state.scheme.nodes
             else shown
         )
 
@@ -130,5 +130,5 @@ class EvidencePane(Pane):
     def _follow(self, link: QUrl) -> None:
         if link.scheme() == "place":
             self.place_wanted.emit(link.path())
-        elif self._desk.current:
+        elif self._state.current:
             self.passage_wanted.emit(self._passages[int(link.path())])

@@ -9,40 +9,42 @@ from examiner_app.domain.errors import InputError
 from examiner_app.domain.queries import QUERIES
 from examiner_app.domain.ranking import NO_LIKELY_GROUP, Role
 from examiner_app.domain.symbol import parse_symbols, spaced
-from examiner_app.ui.state.app_state import Desk
+from examiner_app.ui.state.app_state import AppState
 from examiner_app.ui.tree.symbol_search import SymbolSearch
 from examiner_app.ui.widgets.controls import Form, label
 
 
-class Deciding:
-    def __init__(self, desk: Desk, window: QWidget) -> None:
-        self._desk, self._window = desk, window
+class DecisionCommands:
+    def __init__(self, state: AppState, window: QWidget) -> None:
+        self._state, self._window = state, window
 
     def accept(self, role: Role | None = None, replaces: str = "") -> None:
         offer = self._selected()
         if replaces not in ("", offer.symbol):
-            old = self._desk.review.decisions[replaces]
-            self._desk.decide(lambda review: review.substitute(old, offer))
+            old = self._state.review.decisions[replaces]
+            self._state.decide(lambda review: review.substitute(old, offer))
         else:
-            self._desk.decide(lambda review: review.accept(offer, role))
+            self._state.decide(lambda review: review.accept(offer, role))
 
     def set_aside(self, verdict: Verdict) -> None:
         offer = self._selected()
-        self._desk.decide(lambda review: review.set_aside(offer, verdict))
+        self._state.decide(lambda review: review.set_aside(offer, verdict))
 
     def accept_proposal(self) -> None:
-        desk = self._desk
-        if not desk.current:
+        state = self._state
+        if not state.current:
             raise InputError("There is no proposal yet.")
-        if (ranking := desk.ranking).no_proposal == NO_LIKELY_GROUP:
-            desk.select(
+        if (ranking := state.ranking).no_proposal == NO_LIKELY_GROUP:
+            state.select(
                 ranking.sure_place.symbol if ranking.sure_place else ranking.likeliest_subclass
             )
-            raise InputError(f"{NO_LIKELY_GROUP} W ranks within {spaced(desk.selected_place())}.")
+            raise InputError(f"{NO_LIKELY_GROUP} W ranks within {spaced(state.selected_place())}.")
         if not ranking.allocation:
             raise InputError(ranking.no_proposal or "There is no proposal.")
-        proposal = [(desk.offer(symbol), role) for symbol, role in desk.ranking.allocation.items()]
-        desk.decide(lambda review: review.accept_proposal(proposal))
+        proposal = [
+            (state.offer(symbol), role) for symbol, role in state.ranking.allocation.items()
+        ]
+        state.decide(lambda review: review.accept_proposal(proposal))
 
     def add(self) -> None:
         self._ask_for_symbol("Add a symbol", "Add", Review.accept)
@@ -56,7 +58,7 @@ class Deciding:
         )
 
     def give_reason(self) -> None:
-        offer, review = self._selected(), self._desk.review
+        offer, review = self._selected(), self._state.review
         reason = review.decisions.get(offer.symbol, offer).reason
         self._ask_for_text(
             f"Reason for {spaced(offer.symbol)}",
@@ -69,7 +71,7 @@ class Deciding:
         self._ask_for_text(
             "Note on this patent",
             "It is exported with the decisions.",
-            self._desk.review.note,
+            self._state.review.note,
             Review.annotate,
         )
 
@@ -77,15 +79,17 @@ class Deciding:
         def change(review: Review, text: str) -> Review:
             groups, scheme = (
                 [parse_symbols(line) for line in text.splitlines() if line.strip()],
-                self._desk.scheme,
+                self._state.scheme,
             )
             for symbol in (symbol for group in groups for symbol in group):
-                self._desk.offer(symbol)
+                self._state.offer(symbol)
                 if scheme.official:
                     scheme.find(symbol)
             return review.combine(groups)
 
-        lines = "\n".join(", ".join(map(spaced, group)) for group in self._desk.review.combinations)
+        lines = "\n".join(
+            ", ".join(map(spaced, group)) for group in self._state.review.combinations
+        )
         hint = (
             "One set a line: an accepted base symbol, then the others in order, "
             "separated by commas."
@@ -94,33 +98,33 @@ class Deciding:
 
     def copy(self, form: str) -> str:
         """The examiner's symbols, or until there are any the proposed ones."""
-        desk = self._desk
-        if not (symbols := list(desk.review.allocation or desk.ranking.allocation)):
+        state = self._state
+        if not (symbols := list(state.review.allocation or state.ranking.allocation)):
             raise InputError("There are no symbols to copy yet.")
-        QApplication.clipboard().setText(QUERIES[form](symbols, desk.scheme))
-        return f"Copied {'your' if desk.review.allocation else 'the proposed'} symbols as {form}."
+        QApplication.clipboard().setText(QUERIES[form](symbols, state.scheme))
+        return f"Copied {'your' if state.review.allocation else 'the proposed'} symbols as {form}."
 
     def _selected(self) -> Decision:
-        return self._desk.offer(self._desk.selected_place())
+        return self._state.offer(self._state.selected_place())
 
     def _ask_for_symbol(
         self, title: str, verb: str, change: Callable[[Review, Decision], Review]
     ) -> None:
-        search, picked = SymbolSearch(self._desk), list[str]()
+        search, picked = SymbolSearch(self._state), list[str]()
 
         def submit() -> bool:
             if not picked:
                 search.pick()
                 return False
-            offer = self._desk.offer(picked.pop())
-            self._desk.decide(lambda review: change(review, offer))
-            self._desk.select(offer.symbol)
+            offer = self._state.offer(picked.pop())
+            self._state.decide(lambda review: change(review, offer))
+            self._state.select(offer.symbol)
             return True
 
         form = Form(self._window, title, verb, submit)
         search.picked.connect(picked.append)
         search.picked.connect(lambda _: form.submit())
-        form.finished.connect(lambda _: self._desk.background.cancel("search"))
+        form.finished.connect(lambda _: self._state.background.cancel("search"))
         form.body.addWidget(search)
         form.body.addWidget(search.matches)
         form.resize(720, 380)
@@ -138,7 +142,7 @@ class Deciding:
             self._window,
             title,
             "Save",
-            lambda: self._desk.decide(lambda review: change(review, editor.toPlainText().strip())),
+            lambda: self._state.decide(lambda review: change(review, editor.toPlainText().strip())),
         )
         form.body.addWidget(label(f"{hint} Ctrl+Enter saves.", "muted", wrap=True))
         form.body.addWidget(editor)

@@ -8,17 +8,17 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from examiner_app.domain.decision import Verdict
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.symbol import spaced
-from examiner_app.ui.state.app_state import Desk
+from examiner_app.ui.state.app_state import AppState
 from examiner_app.ui.widgets.controls import Form, named
 from examiner_app.workspace.workspace import Workspace
 
 
 class HistoryDialog(Form):
-    def __init__(self, parent: QWidget, desk: Desk) -> None:
-        if not desk.key:
+    def __init__(self, parent: QWidget, state: AppState) -> None:
+        if not state.key:
             raise InputError("This text is not on the docket, so it has no history.")
         super().__init__(parent, "History of this patent", "Close", lambda: None)
-        text = "\n".join(_lines(desk.workspace, desk.key)).strip() or "Nothing was decided yet."
+        text = "\n".join(_lines(state.workspace, state.key)).strip() or "Nothing was decided yet."
         self.page = named(QPlainTextEdit(text, readOnly=True), "History")
         self.body.addWidget(self.page)
         self.buttons.setStandardButtons(self.buttons.StandardButton.Ok)

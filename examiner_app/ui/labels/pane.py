@@ -9,16 +9,16 @@ from examiner_app.domain.scheme import Level
 from examiner_app.domain.symbol import spaced
 from examiner_app.ui.labels.painter import RowPainter, ViewNames
 from examiner_app.ui.labels.rows import Row, keeping_places, rows_of
-from examiner_app.ui.state.app_state import Desk
+from examiner_app.ui.state.app_state import AppState
 from examiner_app.ui.widgets.controls import ElidedLabel, Pane, label, tooltip
 
 LEVELS = {Level.GROUP: "Groups", Level.MAIN_GROUP: "Main groups", Level.SUBCLASS: "Subclasses"}
 
 
 class LabelPane(Pane):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, state: AppState) -> None:
         super().__init__("Suggested labels")
-        self._desk, self._chosen = desk, False
+        self._state, self._chosen = state, False
         self._order: list[str] = []
         self.list = QListWidget()
         self.list.setAccessibleName("Suggested labels")
@@ -38,12 +38,12 @@ class LabelPane(Pane):
         for widget in (self._view_names, self.list, self.summary, self.allocation):
             self.column.addWidget(widget)
         self.column.addLayout(self.buttons)
-        self.level.currentIndexChanged.connect(lambda at: desk.ask(level=list(LEVELS)[at]))
+        self.level.currentIndexChanged.connect(lambda at: state.ask(level=list(LEVELS)[at]))
         self.list.currentRowChanged.connect(self._choose)
-        desk.ranked.connect(self._show_ranking)
-        desk.reviewed.connect(self._fill)
-        desk.successors_found.connect(self._fill)
-        desk.selected.connect(self._follow_selection)
+        state.ranked.connect(self._show_ranking)
+        state.reviewed.connect(self._fill)
+        state.successors_found.connect(self._fill)
+        state.selected.connect(self._follow_selection)
         self._fill()
 
     @property
@@ -64,10 +64,10 @@ class LabelPane(Pane):
     def _choose(self, at: int) -> None:
         if at >= 0:
             self._chosen = True
-            self._desk.select(self.rows[at].symbol)
+            self._state.select(self.rows[at].symbol)
 
     def _show_ranking(self, refined: bool) -> None:
-        desk, viewport, pinned = self._desk, self.list.viewport(), set()
+        state, viewport, pinned = self._state, self.list.viewport(), set()
         if refined and (self._chosen or self.list.hasFocus()):
             pinned.add(self.list.currentRow())
         if refined and viewport.underMouse():
@@ -76,24 +76,24 @@ class LabelPane(Pane):
             pinned = set(
                 range(len(self._order))
             )  # a row further down is held by holding all above it
-        ranked = [label.symbol for label in desk.ranking.labels]
+        ranked = [label.symbol for label in state.ranking.labels]
         self._order = keeping_places(self._order, ranked, pinned)[: max(len(ranked), len(pinned))]
         self._chosen = (
-            self._chosen and desk.symbol is not None and (refined or desk.symbol in self._order)
+            self._chosen and state.symbol is not None and (refined or state.symbol in self._order)
         )
         self._fill()
-        if not (self._chosen or (refined and desk.symbol and self.list.currentRow() < 0)):
-            desk.select(self._order[0] if self._order else None)
+        if not (self._chosen or (refined and state.symbol and self.list.currentRow() < 0)):
+            state.select(self._order[0] if self._order else None)
 
     def _fill(self) -> None:
-        desk, at, scrolled = (
-            self._desk,
+        state, at, scrolled = (
+            self._state,
             self.list.currentRow(),
             self.list.verticalScrollBar().value(),
         )
         with QSignalBlocker(self.list), QSignalBlocker(self.level):
             self.list.clear()
-            self._painter.rows = rows_of(desk, self._order)
+            self._painter.rows = rows_of(state, self._order)
             for row in self.rows:
                 item = QListWidgetItem(row.spoken(), self.list)
                 item.setToolTip(
@@ -104,43 +104,43 @@ class LabelPane(Pane):
                 )
             self.list.doItemsLayout()
             self.list.verticalScrollBar().setValue(scrolled)
-            if 0 <= at < len(self.rows) and self.rows[at].symbol == desk.symbol:
+            if 0 <= at < len(self.rows) and self.rows[at].symbol == state.symbol:
                 self.list.setCurrentRow(at)
-            self.level.setCurrentIndex(list(LEVELS).index(desk.request.level))
+            self.level.setCurrentIndex(list(LEVELS).index(state.request.level))
         self._follow_selection()
-        if desk.loaded:
-            self._painter.views = self._view_names.views = views_of(desk.scheme)
-            self.level.setVisible(not desk.scheme.own)
+        if state.loaded:
+            self._painter.views = self._view_names.views = views_of(state.scheme)
+            self.level.setVisible(not state.scheme.own)
         self._view_names.present = {view for row in self.rows for view in row.views}
         self._view_names.update()
         self._describe()
 
     def _follow_selection(self) -> None:
         symbols, at = [row.symbol for row in self.rows], self.list.currentRow()
-        if at < 0 or symbols[at] != self._desk.symbol:
+        if at < 0 or symbols[at] != self._state.symbol:
             with QSignalBlocker(self.list):
                 self.list.setCurrentRow(
-                    symbols.index(self._desk.symbol) if self._desk.symbol in symbols else -1
+                    symbols.index(self._state.symbol) if self._state.symbol in symbols else -1
                 )
 
     def _describe(self) -> None:
-        desk, request, review = self._desk, self._desk.request, self._desk.review
+        state, request, review = self._state, self._state.request, self._state.review
         within = [f"within {spaced(request.within)}"] if request.within else []
         self.scope.setText(
             ", ".join([*within, *(f"without {spaced(symbol)}" for symbol in request.without)])
         )
-        remarks = desk.ranking.remarks
-        if not (desk.patent or desk.key):
+        remarks = state.ranking.remarks
+        if not (state.patent or state.key):
             remarks = ["Paste a patent on the left, or try one of the samples."]
         self.summary.setText("\n".join(remarks))
         self.summary.setVisible(bool(remarks))
-        state = "Finished" if review.finished else "Yours" if review.allocation else "Proposed"
-        allocation = review.allocation or desk.ranking.allocation
-        own = desk.workspace.own_scheme
+        status = "Finished" if review.finished else "Yours" if review.allocation else "Proposed"
+        allocation = review.allocation or state.ranking.allocation
+        own = state.workspace.own_scheme
         listed = (
             spaced(s) + f" ({role.value[0].upper()})" * (not own) for s, role in allocation.items()
         )
-        lines = [f"{state}:  {',  '.join(listed)}"] if allocation else []
+        lines = [f"{status}:  {',  '.join(listed)}"] if allocation else []
         lines += [
             f"Set {number}:  {' + '.join(map(spaced, group))}"
             for number, group in enumerate(review.combinations, 1)

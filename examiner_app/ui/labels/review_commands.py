@@ -2,24 +2,24 @@
 
 from examiner_app.domain.decision import Verdict, settle
 from examiner_app.domain.errors import InputError
-from examiner_app.ui.state.app_state import Desk
+from examiner_app.ui.state.app_state import AppState
 
 
-def standing_labels(desk: Desk) -> list[str]:
+def standing_labels(state: AppState) -> list[str]:
     """What is proposed, as mended by the examiner's verdicts so far."""
-    scheme, review = desk.scheme, desk.review
+    scheme, review = state.scheme, state.review
 
     def refused(symbol: str) -> bool:
         lineage = (*scheme.ancestors(scheme.nodes[symbol]), scheme.nodes[symbol])
         return any(review.verdict_on(scheme.symbols[node]) is Verdict.REJECTED for node in lineage)
 
-    proposed = [symbol for symbol in desk.ranking.allocation if not refused(symbol)]
+    proposed = [symbol for symbol in state.ranking.allocation if not refused(symbol)]
     return [*proposed, *(symbol for symbol in review.allocation if symbol in scheme.nodes)]
 
 
-def give_labels(desk: Desk, labels: list[str]) -> None:
+def give_labels(state: AppState, labels: list[str]) -> None:
     """These and their ancestors hold, and no other class."""
-    if not desk.current:
+    if not state.current:
         raise InputError("Wait for the ranking.")
-    offers = [desk.offer(symbol) for symbol in desk.scheme.symbols]
-    desk.decide(lambda review: settle(review, offers, labels, desk.scheme))
+    offers = [state.offer(symbol) for symbol in state.scheme.symbols]
+    state.decide(lambda review: settle(review, offers, labels, state.scheme))

@@ -8,7 +8,7 @@ from examiner_app.domain.docket import doubts
 from examiner_app.domain.ranking import RULE, percent, spoken_score
 from examiner_app.domain.scheme import SUBCLASS
 from examiner_app.domain.symbol import spaced
-from examiner_app.ui.state.app_state import Desk
+from examiner_app.ui.state.app_state import AppState
 
 YOURS, PRINTED = "Also proposed or decided", "Printed on the document"
 EARLIER = "Your earlier decision, on "
@@ -50,37 +50,37 @@ class Row:
         )
 
 
-def rows_of(desk: Desk, order: Sequence[str]) -> list[Row]:
+def rows_of(state: AppState, order: Sequence[str]) -> list[Row]:
     """`order` is the suggestions as they are to be listed."""
     # Printed symbols wait for the ranking, or the keyboard's selection would start on them.
-    if not desk.loaded or (desk.patent and not (desk.current or order)):
+    if not state.loaded or (state.patent and not (state.current or order)):
         return []
-    printed = desk.patent.cpc if desk.patent and not desk.scheme.own else ()
-    doubted = doubts(printed, desk.ranking, desk.scheme)
+    printed = state.patent.cpc if state.patent and not state.scheme.own else ()
+    doubted = doubts(printed, state.ranking, state.scheme)
     decided = [
         symbol
-        for symbol in desk.review.decisions
-        if desk.review.verdict_on(symbol) is not Verdict.UNREVIEWED
+        for symbol in state.review.decisions
+        if state.review.verdict_on(symbol) is not Verdict.UNREVIEWED
     ]
-    proposed = desk.ranking.allocation if all(map(desk.scheme.can_give, order)) else ()
+    proposed = state.ranking.allocation if all(map(state.scheme.can_give, order)) else ()
     others = [
         symbol
         for symbol in dict.fromkeys([*proposed, *decided])
         if symbol not in order and symbol not in printed
     ]
-    earlier = {EARLIER + copy.id: copy.symbols for copy in desk.ranking.earlier[:3]}
+    earlier = {EARLIER + copy.id: copy.symbols for copy in state.ranking.earlier[:3]}
     sections = {"": order, **earlier, YOURS: others, PRINTED: printed}
     successors = [
         replace(
-            _row(desk, new.symbol, SUCCESSORS + spaced(old.symbol), None),
+            _row(state, new.symbol, SUCCESSORS + spaced(old.symbol), None),
             confidence=new.confidence,
             replaces=old.symbol,
         )
-        for old in desk.outdated
+        for old in state.outdated
         for new in old.successors
     ]
     rows = [
-        _row(desk, symbol, section, doubted.get(symbol) if section == PRINTED else None)
+        _row(state, symbol, section, doubted.get(symbol) if section == PRINTED else None)
         for section, symbols in sections.items()
         for symbol in symbols
     ]
@@ -96,10 +96,10 @@ def keeping_places(old: Sequence[str], new: Sequence[str], pinned: Collection[in
     return order
 
 
-def _row(desk: Desk, symbol: str, section: str, doubt: str | None) -> Row:
-    scheme, ranking, decision = desk.scheme, desk.ranking, desk.review.decisions.get(symbol)
+def _row(state: AppState, symbol: str, section: str, doubt: str | None) -> Row:
+    scheme, ranking, decision = state.scheme, state.ranking, state.review.decisions.get(symbol)
     rank, label = ranking.find(symbol) if not section else (None, None)
-    node, verdict, chips = scheme.nodes.get(symbol), desk.review.verdict_on(symbol), []
+    node, verdict, chips = scheme.nodes.get(symbol), state.review.verdict_on(symbol), []
     if decision and decision.role:
         chips.append(Chip("✓" if scheme.own else f"✓ {decision.role.value}", "good"))
     elif verdict is not Verdict.UNREVIEWED:
@@ -112,7 +112,7 @@ def _row(desk: Desk, symbol: str, section: str, doubt: str | None) -> Row:
         chips.append(Chip(f"yields to {spaced(label.yields_to[0])}", "warning"))
     chips += [
         Chip(f"{old.kind.value} since {old.release}", "warning")
-        for old in desk.outdated
+        for old in state.outdated
         if old.symbol == symbol
     ]
     if doubt:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from examiner_app.domain.errors import InputError
-from examiner_app.own_schemes.definition import Line
+from examiner_app.own_schemes.definition import SchemeClass
 from examiner_app.own_schemes.options import Options
 from examiner_app.own_schemes.preview import Example
 from examiner_app.own_schemes.preview import preview as preview_rule
@@ -16,7 +16,7 @@ from examiner_app.ui.background.worker import Job
 
 @dataclass(frozen=True)
 class State:
-    lines: Sequence[Line]
+    lines: Sequence[SchemeClass]
     patents: int
     models: dict[int, dict[str, Any]]
     current: int
@@ -24,7 +24,7 @@ class State:
     bundle: Path | None
     pools: dict[int, int]
     current_pool: int
-    removed: Sequence[Line]
+    removed: Sequence[SchemeClass]
 
 
 def create(job: Job, source: str | Path | None) -> Path:
@@ -37,7 +37,7 @@ def describe(job: Job, path: Path) -> State:
     project = job.services.project(path)
     bundle = project.bundle() if project.current else None
     return State(
-        project.outline.lines,
+        project.definition.lines,
         project.patents,
         project.models(),
         project.current,
@@ -49,7 +49,7 @@ def describe(job: Job, path: Path) -> State:
     )
 
 
-def edit(job: Job, path: Path, lines: Sequence[Line]) -> None:
+def edit(job: Job, path: Path, lines: Sequence[SchemeClass]) -> None:
     job.services.project(path).edit(lines)
 
 
@@ -80,9 +80,9 @@ def use_pool(job: Job, path: Path, number: int) -> str:
     return f"The {project.patents:,} patents of choice {number} are in use."
 
 
-def restore_class(job: Job, path: Path, class_id: str) -> Sequence[Line]:
+def restore_class(job: Job, path: Path, class_id: str) -> Sequence[SchemeClass]:
     (project := job.services.project(path)).restore_class(class_id)
-    return project.outline.lines
+    return project.definition.lines
 
 
 def go_back(job: Job, path: Path, number: int) -> str:
@@ -98,7 +98,7 @@ def keywords(job: Job, path: Path, symbol: str) -> list[tuple[str, int, int]]:
 
 
 def export_scheme(job: Job, path: Path, target: Path) -> str:
-    job.services.project(path).outline.write(target)
+    job.services.project(path).definition.write(target)
     return f"Wrote {target.name}."
 
 

@@ -6,23 +6,23 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from examiner_app.storage.locations import built_in_schemes, schemes_folder
-from examiner_app.ui.background.runner import Background
+from examiner_app.ui.background.runner import JobRunner
 from examiner_app.ui.docket.export_dialog import CSV_FILES
 from examiner_app.ui.widgets.controls import message
 
 
 class SchemesMenu(QMenu):
-    def __init__(self, window: QWidget, background: Background) -> None:
+    def __init__(self, window: QWidget, background: JobRunner) -> None:
         super().__init__("Your &own schemes", window)
         self._window, self._background = window, background
-        self.studios: dict[Path, QWidget] = {}
+        self.editors: dict[Path, QWidget] = {}
         self.aboutToShow.connect(self.list_schemes)
 
     def list_schemes(self) -> None:
         self.clear()
         paths = sorted(file.parent for file in schemes_folder().glob("*/scheme.csv"))
         for path in paths:
-            self.addAction(path.name.replace("&", "&&"), partial(self.open_studio, path))
+            self.addAction(path.name.replace("&", "&&"), partial(self.open_editor, path))
         for name in built_in_schemes().keys() - {path.name for path in paths}:
             self.addAction(f"{name} (built in)", partial(self.start, name))
         self.addSeparator()
@@ -34,16 +34,16 @@ class SchemesMenu(QMenu):
 
         failed = partial(message, self._window, "Examiner")
         self._background.run(
-            "files", jobs.create, source, done=self.open_studio, failed=failed, supersedes=False
+            "files", jobs.create, source, done=self.open_editor, failed=failed, supersedes=False
         )
 
-    def open_studio(self, path: Path) -> None:
-        from examiner_app.ui.own_schemes.window import Studio
+    def open_editor(self, path: Path) -> None:
+        from examiner_app.ui.own_schemes.window import SchemeEditor
 
-        if path not in self.studios:
-            self.studios[path] = Studio(self._window, self._background, path)
-        self.studios[path].show()
-        self.studios[path].activateWindow()
+        if path not in self.editors:
+            self.editors[path] = SchemeEditor(self._window, self._background, path)
+        self.editors[path].show()
+        self.editors[path].activateWindow()
 
     def _import(self) -> None:
         if name := QFileDialog.getOpenFileName(self._window, "Open a scheme", "", CSV_FILES)[0]:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QLabel, QSplitter
 
 from examiner_app.evaluation.tables import cells, figure
 from examiner_app.own_schemes.options import AFTER, BEFORE, RULES, WEAK
-from examiner_app.ui.background.runner import Background
+from examiner_app.ui.background.runner import JobRunner
 from examiner_app.ui.own_schemes import jobs
 from examiner_app.ui.own_schemes.tables import fill, table
 from examiner_app.ui.widgets.controls import Pane, button, label, named
@@ -25,7 +25,7 @@ _HEADLINES = {
 class ModelsPage(QSplitter):
     chosen = Signal(int)
 
-    def __init__(self, background: Background) -> None:
+    def __init__(self, background: JobRunner) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=6)
         self._background, self._reports = background, dict[int, dict[str, Any]]()
         self.history, self.scores = table("Models"), table("Scores")

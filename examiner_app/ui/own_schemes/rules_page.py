@@ -21,10 +21,10 @@ from PySide6.QtWidgets import (
 )
 
 from examiner_app.domain.errors import InputError
-from examiner_app.own_schemes.definition import Line, Outline
+from examiner_app.own_schemes.definition import SchemeClass, SchemeDefinition
 from examiner_app.own_schemes.preview import Example
 from examiner_app.own_schemes.rules import RuleError, parse_rule
-from examiner_app.ui.background.runner import Background
+from examiner_app.ui.background.runner import JobRunner
 from examiner_app.ui.own_schemes import jobs
 from examiner_app.ui.own_schemes.tables import fill, table
 from examiner_app.ui.widgets.controls import Pane, button, label, named
@@ -41,10 +41,10 @@ class RulesPage(QSplitter):
     keywords_wanted = Signal(str)
     saved = Signal()
 
-    def __init__(self, background: Background, path: Path) -> None:
+    def __init__(self, background: JobRunner, path: Path) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=6)
         self._background, self._path, self._counts = background, path, dict[str, Any]()
-        self.lines: list[Line] = []
+        self.lines: list[SchemeClass] = []
         self._name = ""
         self.fault = ""
         """Why the lines as they stand are not saved."""
@@ -70,7 +70,7 @@ class RulesPage(QSplitter):
         self.k.valueChanged.connect(lambda _: self._edited())
         self.examples.anchorClicked.connect(self._take_keyword)
 
-    def show_lines(self, lines: Sequence[Line], at: int = 0) -> None:
+    def show_lines(self, lines: Sequence[SchemeClass], at: int = 0) -> None:
         self.lines = list(lines)
         with QSignalBlocker(self.classes):
             self._list()
@@ -85,7 +85,7 @@ class RulesPage(QSplitter):
         """As soon as the scheme is sound."""
         self._pause.stop()
         try:
-            Outline.of("", self.lines)
+            SchemeDefinition.of("", self.lines)
         except InputError as error:
             self.fault = str(error)
             self._warn([f"Not saved. {error}"])
@@ -155,7 +155,11 @@ class RulesPage(QSplitter):
         parent = self.lines[at].symbol
         symbol = next(name for n in count(1) if (name := f"{parent}.{n}") not in taken)
         self.show_lines(
-            [*self.lines[: at + 1], Line(symbol, parent, id=new_id()), *self.lines[at + 1 :]],
+            [
+                *self.lines[: at + 1],
+                SchemeClass(symbol, parent, id=new_id()),
+                *self.lines[at + 1 :],
+            ],
             at + 1,
         )
         self.fields["title"].setFocus()
@@ -203,7 +207,7 @@ class RulesPage(QSplitter):
         at, texts = self.classes.currentRow(), (field.text() for field in self.fields.values())
         symbol, parent, title = texts
         rule, k = self.rule.toPlainText(), self.k.value()
-        self.lines[at] = Line(symbol, parent, title, rule, k, self.lines[at].id)
+        self.lines[at] = SchemeClass(symbol, parent, title, rule, k, self.lines[at].id)
         new, others = (
             self.lines[at].symbol,
             {line.symbol for n, line in enumerate(self.lines) if n != at},
@@ -275,5 +279,5 @@ class RulesPage(QSplitter):
         self._warn([])
 
 
-def _reparented(lines: Sequence[Line], old: str, new: str) -> list[Line]:
+def _reparented(lines: Sequence[SchemeClass], old: str, new: str) -> list[SchemeClass]:
     return [replace(line, parent=new) if old and line.parent == old else line for line in lines]

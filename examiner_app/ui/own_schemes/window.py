@@ -20,9 +20,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from examiner_app.own_schemes.definition import Line
+from examiner_app.own_schemes.definition import SchemeClass
 from examiner_app.own_schemes.options import HEAD_NAMES, Options
-from examiner_app.ui.background.runner import Background
+from examiner_app.ui.background.runner import JobRunner
 from examiner_app.ui.background.worker import WorkerProcess
 from examiner_app.ui.docket.export_dialog import CSV_FILES
 from examiner_app.ui.own_schemes import jobs
@@ -36,10 +36,10 @@ if TYPE_CHECKING:
     from examiner_app.ui.shell.window import Window
 
 
-class Studio(QMainWindow):
-    def __init__(self, parent: QWidget, background: Background, path: Path) -> None:
+class SchemeEditor(QMainWindow):
+    def __init__(self, parent: QWidget, background: JobRunner, path: Path) -> None:
         super().__init__(parent)
-        self._background, self.path, self._lane = background, path, f"study {path}"
+        self._background, self.path, self._queue = background, path, f"study {path}"
         self.state: jobs.State | None = None
         self.review_window: Window | None = None
         self.rules, self.models, self.status = (
@@ -124,7 +124,7 @@ class Studio(QMainWindow):
 
         def start(_: object) -> None:
             self._background.run(
-                self._lane,
+                self._queue,
                 job,
                 self.path,
                 *arguments,
@@ -143,7 +143,7 @@ class Studio(QMainWindow):
             )
 
     def _stop(self) -> None:
-        self._background.cancel(self._lane)
+        self._background.cancel(self._queue)
         self.status.show_progress("", 0, 0)
 
     def _changed(self, said: str) -> None:
@@ -151,7 +151,7 @@ class Studio(QMainWindow):
         self._refresh()
 
     def _restore_class(self, class_id: str) -> None:
-        def done(lines: Sequence[Line]) -> None:
+        def done(lines: Sequence[SchemeClass]) -> None:
             self.rules.show_lines(lines, [line.id for line in lines].index(class_id))
             self._changed("The class is back, with its reviews.")
 
@@ -183,7 +183,7 @@ class Studio(QMainWindow):
             self.status.bundle.setText(f"{state.patents:,} patents ")
             renamed = before and _symbols(before) != _symbols(state)
             if (models_too or renamed) and self.review_window and self.review_window.isVisible():
-                self.review_window.desk.load_bundle(state.bundle)
+                self.review_window.state.load_bundle(state.bundle)
 
         self._background.run(
             "files",

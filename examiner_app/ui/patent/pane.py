@@ -18,7 +18,7 @@ from examiner_app.domain.symbol import spaced
 from examiner_app.readers.files import Pasted
 from examiner_app.readers.formats import is_structured
 from examiner_app.ui.patent.highlights import Highlights
-from examiner_app.ui.state.app_state import Desk
+from examiner_app.ui.state.app_state import AppState
 from examiner_app.ui.widgets.controls import ElidedLabel, Pane, label
 from examiner_app.ui.widgets.theme import colours, resized, tint
 
@@ -51,9 +51,9 @@ class Editor(QPlainTextEdit):
 class PatentPane(Pane):
     file_pasted = Signal(Pasted)
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, state: AppState) -> None:
         super().__init__("Patent")
-        self._desk, self._anew, self._filling = desk, False, False
+        self._state, self._anew, self._filling = state, False, False
         self.name, self.sections, self.legend = (
             ElidedLabel(style="muted"),
             label(style="muted", wrap=True),
@@ -79,9 +79,9 @@ class PatentPane(Pane):
         editor.document().contentsChange.connect(self._changed)
         editor.pasted_over.connect(self.paste)
         editor.resized.connect(self.highlights.paint_soon)
-        desk.opened.connect(self._show_patent)
-        desk.explained.connect(self._show_explanations)
-        for signal in (desk.edited, desk.reviewed, desk.stored):
+        state.opened.connect(self._show_patent)
+        state.explained.connect(self._show_explanations)
+        for signal in (state.edited, state.reviewed, state.stored):
             signal.connect(self._describe)
         self._describe()
 
@@ -92,7 +92,7 @@ class PatentPane(Pane):
         elif text.strip():
             check_length(len(text))
             self.flush()
-            self._desk.paste(text)
+            self._state.paste(text)
 
     def flush(self) -> None:
         """Take in typing that is still waiting for a pause."""
@@ -110,17 +110,17 @@ class PatentPane(Pane):
     def _changed(self, position: int, removed: int, added: int) -> None:
         if not self._filling:
             self._anew |= self.editor.document().characterCount() - 1 <= added
-            self._desk.hold()
+            self._state.hold()
             self._pause.start(0 if added > 20 else TYPING_PAUSE_MS)
 
     def _commit(self) -> None:
         self._pause.stop()
         text, anew, self._anew = self.editor.toPlainText(), self._anew, False
         self.highlights.set_text(text)
-        self._desk.edit(text, anew)
+        self._state.edit(text, anew)
 
     def _show_patent(self) -> None:
-        text = self._desk.patent.text if self._desk.patent else ""
+        text = self._state.patent.text if self._state.patent else ""
         self._pause.stop()
         self.highlights.set_text(text)
         self._filling, self._anew = True, False
@@ -129,15 +129,15 @@ class PatentPane(Pane):
         self._describe()
 
     def _describe(self) -> None:
-        desk = self._desk
-        entry = desk.workspace.entry(desk.key) if desk.key else None
-        self.name.setText(entry.name if entry else "not on the docket yet" if desk.patent else "")
+        state = self._state
+        entry = state.workspace.entry(state.key) if state.key else None
+        self.name.setText(entry.name if entry else "not on the docket yet" if state.patent else "")
         # Decisions belong to the text that they were made on.
-        self.editor.setReadOnly(desk.review.started)
-        if desk.patent:
+        self.editor.setReadOnly(state.review.started)
+        if state.patent:
             self.sections.setText(
-                sections_of(desk.patent)
-                + ("  ·  locked by your decisions" if desk.review.started else "")
+                sections_of(state.patent)
+                + ("  ·  locked by your decisions" if state.review.started else "")
             )
         else:
             self.sections.setText(

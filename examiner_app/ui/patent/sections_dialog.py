@@ -6,18 +6,18 @@ from PySide6.QtWidgets import QFormLayout, QPlainTextEdit, QWidget
 
 from examiner_app.domain.claims import split_claims
 from examiner_app.domain.errors import InputError
-from examiner_app.ui.state.app_state import Desk
+from examiner_app.ui.state.app_state import AppState
 from examiner_app.ui.widgets.controls import Form, label
 
 
 class SectionsDialog(Form):
-    def __init__(self, parent: QWidget, desk: Desk) -> None:
-        if not (patent := desk.patent):
+    def __init__(self, parent: QWidget, state: AppState) -> None:
+        if not (patent := state.patent):
             raise InputError("Paste or open a patent first.")
-        if desk.review.started:
+        if state.review.started:
             raise InputError("Your decisions lock this text. Undo them to correct it.")
         super().__init__(parent, "Correct the sections", "Apply", self._apply)
-        self._desk, self._patent, fields = desk, patent, QFormLayout()
+        self._state, self._patent, fields = state, patent, QFormLayout()
         texts = {
             "Title": patent.title,
             "Abstract": patent.abstract,
@@ -48,7 +48,7 @@ class SectionsDialog(Form):
             if claims == "\n".join(self._patent.claims)
             else split_claims(claims)
         )
-        self._desk.correct(
+        self._state.correct(
             replace(
                 self._patent,
                 title=title,

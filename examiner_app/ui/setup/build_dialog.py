@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 from examiner_app.domain.errors import InputError
 from examiner_app.storage.locations import BULK_PAGE
 from examiner_app.ui.background import jobs
-from examiner_app.ui.state.app_state import Desk
+from examiner_app.ui.state.app_state import AppState
 from examiner_app.ui.widgets.controls import Form, label, named
 
 
@@ -46,9 +46,9 @@ class FileChoice(QPushButton):
 
 
 class BuildDialog(Form):
-    def __init__(self, parent: QWidget, desk: Desk, page: str = BULK_PAGE) -> None:
+    def __init__(self, parent: QWidget, state: AppState, page: str = BULK_PAGE) -> None:
         super().__init__(parent, "Import the scheme and a corpus", "Build", self._build)
-        self._desk, self.page, self.built, zips = desk, page, False, "Zip files (*.zip)"
+        self._state, self.page, self.built, zips = state, page, False, "Zip files (*.zip)"
         self.download = QRadioButton(
             "&Download the current release from cooperativepatentclassification.org"
         )
@@ -87,7 +87,7 @@ class BuildDialog(Form):
         )
         fields.addRow("&Corpus (optional)", self.corpus)
         self.adding = QCheckBox("&Add to the patents imported before, in place of replacing them")
-        self.adding.setEnabled(bool(desk.loaded and desk.loaded.patents))
+        self.adding.setEnabled(bool(state.loaded and state.loaded.patents))
         self.adding.setChecked(self.adding.isEnabled())
         fields.addRow("", self.adding)
         fields.addRow("Its &older title list (optional)", self.older)
@@ -96,8 +96,8 @@ class BuildDialog(Form):
         self.bar.hide()
         for choice in (self.titles, self.definitions):
             choice.clicked.connect(self.local.click)
-        (self.local if desk.loaded and desk.scheme.official else self.download).setChecked(True)
-        self.rejected.connect(lambda: desk.background.cancel("build"))
+        (self.local if state.loaded and state.scheme.official else self.download).setChecked(True)
+        self.rejected.connect(lambda: state.background.cancel("build"))
 
     def _build(self) -> bool:
         if self.built:
@@ -115,7 +115,7 @@ class BuildDialog(Form):
                 raise InputError("Import the scheme first, and add the patents after it.")
             sources = {"added": self.corpus.paths}
         self._set_running(True)
-        self._desk.background.run(
+        self._state.background.run(
             "build",
             jobs.build,
             sources,
@@ -145,4 +145,4 @@ class BuildDialog(Form):
         self._inputs.setEnabled(False)
         self.confirm.setText("Done")
         self.say("\n".join(report))
-        self._desk.load_bundle()
+        self._state.load_bundle()

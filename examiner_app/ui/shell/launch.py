@@ -29,7 +29,7 @@ def open_window(files: Sequence[Path] = (), bundle: Path | None = None) -> Windo
     window = Window(worker, open_workspace())
     window.show()
     if files:
-        window.filing.open_files(files)
+        window.file_commands.open_files(files)
     else:
         window.resume()
     return window

@@ -51,12 +51,15 @@ def add_menus(window: Window) -> dict[str, QAction]:
 
 
 def _file(window: Window) -> list[Entry]:
-    filing, samples = window.filing, sorted((shipped("resources") / "samples").glob("*.txt"))
+    file_commands, samples = (
+        window.file_commands,
+        sorted((shipped("resources") / "samples").glob("*.txt")),
+    )
     return [
         ("&New draft", "Ctrl+N", window.new_draft),
         ("&Paste as a new draft", "Ctrl+V Ctrl+Shift+V", window.paste),
-        ("&Open…", "Ctrl+O", filing.choose_files),
-        ("Open a &folder…", "Ctrl+Shift+O", filing.choose_folder),
+        ("&Open…", "Ctrl+O", file_commands.choose_files),
+        ("Open a &folder…", "Ctrl+Shift+O", file_commands.choose_folder),
         (
             "Samples",
             [
@@ -64,13 +67,13 @@ def _file(window: Window) -> list[Entry]:
                 for path in samples
             ],
         ),
-        ("&Keep on the docket", "Ctrl+S", partial(window.desk.save, always=True)),
+        ("&Keep on the docket", "Ctrl+S", partial(window.state.save, always=True)),
         ("Correct the &sections…", "Ctrl+Shift+S", window.correct_sections),
-        ("Restore the earlier &text", "Ctrl+Shift+R", window.desk.restore_text),
-        ("&Delete…", "Ctrl+Del", filing.delete),
+        ("Restore the earlier &text", "Ctrl+Shift+R", window.state.restore_text),
+        ("&Delete…", "Ctrl+Del", file_commands.delete),
         None,
-        ("&Export decisions…", "Ctrl+E", filing.export_decisions),
-        ("&Import decisions…", "Ctrl+I", filing.import_decisions),
+        ("&Export decisions…", "Ctrl+E", file_commands.export_decisions),
+        ("&Import decisions…", "Ctrl+I", file_commands.import_decisions),
         ("&Reviewer's name…", "", window.ask_for_reviewer),
         None,
         ("&Quit", "Ctrl+Q", window.close),
@@ -78,7 +81,7 @@ def _file(window: Window) -> list[Entry]:
 
 
 def _decide(window: Window) -> list[Entry]:
-    deciding, desk = window.deciding, window.desk
+    decision_commands, state = window.decision_commands, window.state
 
     def and_advance(command: Callable[[], None]) -> Callable[[], None]:
         def run() -> None:
@@ -90,13 +93,13 @@ def _decide(window: Window) -> list[Entry]:
 
     copies = zip(QUERIES, ("Ctrl+Shift+C", "Ctrl+Shift+E", "Ctrl+Shift+P"), strict=True)
     roles: list[Entry] = [
-        ("Make &first", "F", partial(deciding.accept, Role.FIRST)),
-        ("Make &inventive", "I", partial(deciding.accept, Role.INVENTIVE)),
-        ("Make additi&onal", "O", partial(deciding.accept, Role.ADDITIONAL)),
-        ("&Combination sets…", "C", deciding.combine),
+        ("Make &first", "F", partial(decision_commands.accept, Role.FIRST)),
+        ("Make &inventive", "I", partial(decision_commands.accept, Role.INVENTIVE)),
+        ("Make additi&onal", "O", partial(decision_commands.accept, Role.ADDITIONAL)),
+        ("&Combination sets…", "C", decision_commands.combine),
     ]
     allocating: list[Entry] = [
-        ("Accept the &proposal", "P Ctrl+Return", deciding.accept_proposal),
+        ("Accept the &proposal", "P Ctrl+Return", decision_commands.accept_proposal),
         ("Finish and go to the &next", "N", window.finish),
     ]
     reviewing: list[Entry] = [
@@ -108,28 +111,32 @@ def _decide(window: Window) -> list[Entry]:
         ),
         ("Retrain", "Ctrl+R", window.retrain),
     ]
-    own = desk.workspace.own_scheme
+    own = state.workspace.own_scheme
     return [
         *(reviewing if own else allocating),
         None,
-        ("&Accept", "A", and_advance(lambda: deciding.accept(replaces=window.labels.replaced))),
-        ("&Reject", "R", and_advance(partial(deciding.set_aside, Verdict.REJECTED))),
-        ("&Defer", "D", and_advance(partial(deciding.set_aside, Verdict.DEFERRED))),
-        ("Leave &unreviewed", "U", partial(deciding.set_aside, Verdict.UNREVIEWED)),
+        (
+            "&Accept",
+            "A",
+            and_advance(lambda: decision_commands.accept(replaces=window.labels.replaced)),
+        ),
+        ("&Reject", "R", and_advance(partial(decision_commands.set_aside, Verdict.REJECTED))),
+        ("&Defer", "D", and_advance(partial(decision_commands.set_aside, Verdict.DEFERRED))),
+        ("Leave &unreviewed", "U", partial(decision_commands.set_aside, Verdict.UNREVIEWED)),
         *([] if own else roles),
-        ("R&eplace…", "E", deciding.replace),
-        ("Give a reason…", "Y", deciding.give_reason),
+        ("R&eplace…", "E", decision_commands.replace),
+        ("Give a reason…", "Y", decision_commands.give_reason),
         None,
-        ("Add any symbol…", "K Ctrl+K", deciding.add),
-        ("No&te…", "T", deciding.annotate),
+        ("Add any symbol…", "K Ctrl+K", decision_commands.add),
+        ("No&te…", "T", decision_commands.annotate),
         ("&History…", "H", window.show_history),
         (
             "Copy the symbols",
-            [(f"As {form}", keys, partial(deciding.copy, form)) for form, keys in copies],
+            [(f"As {form}", keys, partial(decision_commands.copy, form)) for form, keys in copies],
         ),
         None,
-        ("Undo", "Ctrl+Z", desk.undo),
-        ("Redo", "Ctrl+Shift+Z Ctrl+Y", desk.redo),
+        ("Undo", "Ctrl+Z", state.undo),
+        ("Redo", "Ctrl+Shift+Z Ctrl+Y", state.redo),
         None,
         ("Next patent", "Alt+Down ]", partial(window.docket.step, 1)),
         ("Previous patent", "Alt+Up [", partial(window.docket.step, -1)),
@@ -137,12 +144,15 @@ def _decide(window: Window) -> list[Entry]:
 
 
 def _scheme(window: Window) -> list[Entry]:
-    desk = window.desk
+    state = window.state
     levels = enumerate(LEVELS.items(), 1)
     for_the_cpc: list[Entry] = [
         (
             "Level",
-            [(name, f"Alt+{key}", partial(desk.ask, level=level)) for key, (level, name) in levels],
+            [
+                (name, f"Alt+{key}", partial(state.ask, level=level))
+                for key, (level, name) in levels
+            ],
         ),
         None,
         ("&Import the scheme or a corpus…", "Ctrl+B", window.build),
@@ -154,14 +164,14 @@ def _scheme(window: Window) -> list[Entry]:
         ("&Search", "Ctrl+F", window.scheme.search.setFocus),
         ("Show the si&blings", "S", window.scheme.show_siblings),
         None,
-        ("Rank &within this place", "W", lambda: desk.ask(within=desk.selected_place())),
+        ("Rank &within this place", "W", lambda: state.ask(within=state.selected_place())),
         (
             "&Leave this place out",
             "X",
-            lambda: desk.ask(without=(*desk.request.without, desk.selected_place())),
+            lambda: state.ask(without=(*state.request.without, state.selected_place())),
         ),
-        ("Rank the whole scheme", "Shift+W", partial(desk.ask, within=None, without=())),
-        *([] if desk.workspace.own_scheme else for_the_cpc),
+        ("Rank the whole scheme", "Shift+W", partial(state.ask, within=None, without=())),
+        *([] if state.workspace.own_scheme else for_the_cpc),
     ]
 
 

@@ -21,12 +21,12 @@ from PySide6.QtWidgets import (
 from examiner_app.domain.decision import Review
 from examiner_app.domain.errors import ExaminerError, InputError, StoreError
 from examiner_app.ui.background import jobs
-from examiner_app.ui.background.runner import Background
+from examiner_app.ui.background.runner import JobRunner
 from examiner_app.ui.background.worker import WorkerProcess
-from examiner_app.ui.docket.file_commands import Filing
+from examiner_app.ui.docket.file_commands import FileCommands
 from examiner_app.ui.docket.pane import DocketPane
 from examiner_app.ui.evidence.pane import EvidencePane
-from examiner_app.ui.labels.decision_commands import Deciding
+from examiner_app.ui.labels.decision_commands import DecisionCommands
 from examiner_app.ui.labels.history_dialog import HistoryDialog
 from examiner_app.ui.labels.pane import LabelPane
 from examiner_app.ui.labels.review_commands import give_labels, standing_labels
@@ -37,7 +37,7 @@ from examiner_app.ui.setup.build_dialog import BuildDialog
 from examiner_app.ui.setup.changes_dialog import ChangesDialog
 from examiner_app.ui.shell.crash import report_crash
 from examiner_app.ui.shell.menus import add_menus
-from examiner_app.ui.state.app_state import Desk
+from examiner_app.ui.state.app_state import AppState
 from examiner_app.ui.tree.pane import TreePane
 from examiner_app.ui.widgets.controls import Form, button_for, message, named
 from examiner_app.ui.widgets.status_bar import StatusBar
@@ -63,22 +63,29 @@ class Window(QMainWindow):
         super().__init__()
         if not workspace.own_scheme:
             apply_theme(workspace.preference("theme", "System"))
-        self.desk = desk = Desk(workspace, Background(worker))
-        self.patent, self.docket, self.labels = PatentPane(desk), DocketPane(desk), LabelPane(desk)
-        self.scheme, self.evidence, self.status = TreePane(desk), EvidencePane(desk), StatusBar()
-        self.deciding, self.filing = Deciding(desk, self), Filing(desk, self.docket, self)
-        self.own_schemes = SchemesMenu(self, desk.background)
+        self.state = state = AppState(workspace, JobRunner(worker))
+        self.patent, self.docket, self.labels = (
+            PatentPane(state),
+            DocketPane(state),
+            LabelPane(state),
+        )
+        self.scheme, self.evidence, self.status = TreePane(state), EvidencePane(state), StatusBar()
+        self.decision_commands, self.file_commands = (
+            DecisionCommands(state, self),
+            FileCommands(state, self.docket, self),
+        )
+        self.own_schemes = SchemesMenu(self, state.background)
         self.commands, self._may_lose_draft, self._closing = add_menus(self), False, False
         self._splitters: dict[str, QSplitter] = {}
         self._lay_out()
         self._connect()
-        desk.load_bundle()
+        state.load_bundle()
 
     def resume(self) -> None:
         """Go on with the patent that was on the desk."""
-        key = int(self.desk.workspace.preference("patent") or 0)
-        if self.desk.workspace.entry(key):
-            self.desk.open(key)
+        key = int(self.state.workspace.preference("patent") or 0)
+        if self.state.workspace.entry(key):
+            self.state.open(key)
             self.go_to_labels()
 
     def perform(self, command: Callable[[], object]) -> None:
@@ -94,38 +101,38 @@ class Window(QMainWindow):
             self.status.say(str(error))
 
     def new_draft(self) -> None:
-        self.desk.start_draft()
+        self.state.start_draft()
         self.patent.editor.setFocus()
 
     def paste(self) -> None:
         self.patent.paste(QApplication.clipboard().text())
 
     def show_sample(self, path: Path) -> None:
-        self.desk.start_draft(path.read_text("utf-8"))
+        self.state.start_draft(path.read_text("utf-8"))
         self.go_to_labels()
 
     def correct_sections(self) -> None:
-        SectionsDialog(self, self.desk).open()
+        SectionsDialog(self, self.state).open()
 
     def show_history(self) -> None:
-        HistoryDialog(self, self.desk).open()
+        HistoryDialog(self, self.state).open()
 
     def build(self) -> None:
-        BuildDialog(self, self.desk).open()
+        BuildDialog(self, self.state).open()
 
     def undo_build(self) -> None:
         def done(report: list[str]) -> None:
-            self.desk.load_bundle()
+            self.state.load_bundle()
             self.status.say(" ".join(report))
 
-        self.desk.background.run("build", jobs.build, {"undo": True}, done=done)
+        self.state.background.run("build", jobs.build, {"undo": True}, done=done)
 
     def go_to_labels(self) -> None:
         self.scheme.search.clear()
         self.labels.list.setFocus()
 
     def finish(self) -> str:
-        self.desk.decide(Review.finish)
+        self.state.decide(Review.finish)
         name = self.patent.name.text()
         self.go_to_labels()
         return f"Finished {name}." + (
@@ -138,8 +145,8 @@ class Window(QMainWindow):
         if row and row > len(rows):
             raise InputError(f"There is no row {row}.")
         give_labels(
-            self.desk,
-            standing_labels(self.desk) if row is None else [rows[row - 1].symbol] if row else [],
+            self.state,
+            standing_labels(self.state) if row is None else [rows[row - 1].symbol] if row else [],
         )
         self.go_to_labels()
         return None if self.docket.open_next_unfinished() else self.retrain()
@@ -149,19 +156,19 @@ class Window(QMainWindow):
         return "Retraining. The queue will follow the new model."
 
     def ask_for_reviewer(self) -> None:
-        name = named(QLineEdit(self.desk.workspace.reviewer), "Reviewer's name")
+        name = named(QLineEdit(self.state.workspace.reviewer), "Reviewer's name")
         form = Form(
             self,
             "Name to record with your decisions",
             "Save",
-            lambda: self.desk.workspace.prefer(reviewer=name.text().strip()),
+            lambda: self.state.workspace.prefer(reviewer=name.text().strip()),
         )
         form.body.addWidget(name)
         form.open()
         name.setFocus()
 
     def choose_theme(self, name: str) -> None:
-        self.desk.workspace.prefer(theme=name)
+        self.state.workspace.prefer(theme=name)
         self._repaint()
 
     def show_keys(self) -> None:
@@ -177,10 +184,10 @@ class Window(QMainWindow):
         def show(texts: tuple[str, str]) -> None:
             message(self, "About Examiner", texts[0], QMessageBox.Icon.NoIcon, details=texts[1])
 
-        self.desk.background.run("about", jobs.about, done=show)
+        self.state.background.run("about", jobs.about, done=show)
 
     def show_changes(self) -> None:
-        self.desk.background.run(
+        self.state.background.run(
             "about", jobs.changes, done=lambda found: ChangesDialog(self, *found).open()
         )
 
@@ -198,25 +205,27 @@ class Window(QMainWindow):
             event.mimeData().text(),
         )
         event.setDropAction(Qt.DropAction.CopyAction)
-        self.perform(lambda: self.filing.open_files(paths) if paths else self.patent.paste(text))
+        self.perform(
+            lambda: self.file_commands.open_files(paths) if paths else self.patent.paste(text)
+        )
 
     def changeEvent(self, event: QEvent) -> None:
         if (
             event.type() is QEvent.Type.ActivationChange
             and self.isActiveWindow()
-            and self.desk.loaded
+            and self.state.loaded
         ):
-            self.desk.refresh()
+            self.state.refresh()
             self.docket.reload()
         super().changeEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not all(studio.close() for studio in self.own_schemes.studios.values()):
+        if not all(editor.close() for editor in self.own_schemes.editors.values()):
             event.ignore()
             return
         try:
             self.patent.flush()
-            self.desk.save()
+            self.state.save()
         except ExaminerError as error:
             if not self._may_lose_draft:
                 self._may_lose_draft = True
@@ -227,7 +236,7 @@ class Window(QMainWindow):
                 )
                 event.ignore()
                 return
-        self._closing = self.filing.busy
+        self._closing = self.file_commands.busy
         if self._closing:
             self.status.showMessage("Examiner closes as soon as the files are done.")
             event.ignore()
@@ -236,28 +245,28 @@ class Window(QMainWindow):
             "geometry": self.saveGeometry()
         }
         with suppress(StoreError):
-            self.desk.workspace.prefer(
-                patent=str(self.desk.key or ""),
+            self.state.workspace.prefer(
+                patent=str(self.state.key or ""),
                 **{name: bytes(state.data()).hex() for name, state in layout.items()},
             )
-        self.desk.background.close()
+        self.state.background.close()
         with suppress(StoreError, OSError):  # the work itself is on disk already
-            self.desk.workspace.back_up()
+            self.state.workspace.back_up()
 
     def _close_if_done(self) -> None:
         """A job that ended in a message keeps the window open, so that it is read."""
-        if self._closing and not self.filing.busy:
+        if self._closing and not self.file_commands.busy:
             self._closing = False
             if not any(box.isVisible() for box in self.findChildren(QMessageBox)):
                 self.close()
 
     def _back_up(self) -> None:
         failed = partial(message, self, "No backup was made")
-        self.desk.background.run("backup", jobs.back_up, failed=failed)
+        self.state.background.run("backup", jobs.back_up, failed=failed)
 
     def _lay_out(self) -> None:
         def stored(name: str) -> QByteArray:
-            return QByteArray(bytes.fromhex(self.desk.workspace.preference(name)))
+            return QByteArray(bytes.fromhex(self.state.workspace.preference(name)))
 
         def split(name: str, orientation: Qt.Orientation, parts: dict[QWidget, int]) -> QSplitter:
             splitter = self._splitters[name] = QSplitter(
@@ -294,32 +303,34 @@ class Window(QMainWindow):
         self.patent.editor.setFocus()
 
     def _connect(self) -> None:
-        desk = self.desk
-        desk.bundle_changed.connect(self._bundle_changed)
-        desk.background.job_ended.connect(self._close_if_done)
+        state = self.state
+        state.bundle_changed.connect(self._bundle_changed)
+        state.background.job_ended.connect(self._close_if_done)
         backups = QTimer(self, interval=BACKUP_MINUTES * 60_000)
         backups.timeout.connect(self._back_up)
         backups.start()
-        desk.background.failed.connect(self.status.say)
-        desk.background.crashed.connect(lambda trace: report_crash(self, trace))
+        state.background.failed.connect(self.status.say)
+        state.background.crashed.connect(lambda trace: report_crash(self, trace))
         self.evidence.place_wanted.connect(self.scheme.go_to)
         self.evidence.passage_wanted.connect(self.patent.go_to)
-        self.patent.file_pasted.connect(lambda pasted: self.filing.open_files([pasted]))
-        self.filing.said.connect(self.status.say)
-        self.filing.progressed.connect(self.status.show_progress)
-        self.filing.arrived.connect(self.go_to_labels)
-        self.status.stop.clicked.connect(self.filing.stop)
+        self.patent.file_pasted.connect(lambda pasted: self.file_commands.open_files([pasted]))
+        self.file_commands.said.connect(self.status.say)
+        self.file_commands.progressed.connect(self.status.show_progress)
+        self.file_commands.arrived.connect(self.go_to_labels)
+        self.status.stop.clicked.connect(self.file_commands.stop)
         self.status.get_scheme.clicked.connect(self.build)
         QApplication.styleHints().colorSchemeChanged.connect(self._repaint)
 
     def _bundle_changed(self) -> None:
-        assert self.desk.loaded
-        self.status.describe(self.desk.loaded)
+        assert self.state.loaded
+        self.status.describe(self.state.loaded)
         self._back_up()
-        if self.desk.workspace.own_scheme and (not self.desk.patent or self.desk.review.finished):
-            for key in self.desk.workspace.find(show="unfinished")[:1]:
-                self.desk.open(key)
-        if fault := self.desk.loaded.fault:
+        if self.state.workspace.own_scheme and (
+            not self.state.patent or self.state.review.finished
+        ):
+            for key in self.state.workspace.find(show="unfinished")[:1]:
+                self.state.open(key)
+        if fault := self.state.loaded.fault:
             message(
                 self,
                 "The bundle cannot be used",
@@ -327,7 +338,7 @@ class Window(QMainWindow):
             )
 
     def _repaint(self) -> None:
-        apply_theme(self.desk.workspace.preference("theme", "System"))
+        apply_theme(self.state.workspace.preference("theme", "System"))
         self.scheme.light()
         self.evidence.fill()
         self.patent.repaint_explanations()

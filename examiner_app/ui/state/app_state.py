@@ -17,13 +17,13 @@ from examiner_app.domain.scheme import Scheme
 from examiner_app.domain.symbol import spaced
 from examiner_app.readers.plain_text import read_text
 from examiner_app.ui.background import jobs
-from examiner_app.ui.background.runner import Background
+from examiner_app.ui.background.runner import JobRunner
 from examiner_app.workspace.workspace import Workspace
 
 Change = Callable[[Review], Review]
 
 
-class Desk(QObject):
+class AppState(QObject):
     bundle_changed = Signal()
     opened = Signal()
     """Another patent's text is to be shown."""
@@ -39,10 +39,10 @@ class Desk(QObject):
     """The docket has gained or changed a text."""
     summarised = Signal()
 
-    def __init__(self, workspace: Workspace, background: Background) -> None:
+    def __init__(self, workspace: Workspace, background: JobRunner) -> None:
         super().__init__()
         self.workspace, self.background = workspace, background
-        self.loaded: jobs.Loaded | None = None
+        self.loaded: jobs.BundleInfo | None = None
         self.patent: Patent | None = None
         self.key: int | None = None
         self.request, self.ranking, self.review = Request(), Ranking(), Review()
@@ -64,7 +64,7 @@ class Desk(QObject):
         return self.loaded.scheme
 
     def load_bundle(self, path: Path | None = None) -> None:
-        def loaded(bundle: jobs.Loaded) -> None:
+        def loaded(bundle: jobs.BundleInfo) -> None:
             before, self.loaded = self.loaded and self.loaded.scheme, bundle
             if before:
                 self.request, self.ranking = Request(), Ranking()
@@ -98,8 +98,8 @@ class Desk(QObject):
     def hold(self) -> None:
         """The text is changing, so nothing that is on its way applies any more."""
         self.current = False
-        for lane in ("rank", "explain", "evidence"):
-            self.background.cancel(lane)
+        for queue in ("rank", "explain", "evidence"):
+            self.background.cancel(queue)
 
     def edit(self, text: str, anew: bool) -> None:
         """Take in typing. Text that replaces the whole page is a new draft."""
@@ -320,8 +320,8 @@ class Desk(QObject):
             self.evidenced.emit()
 
         self.explained.emit([])
-        for lane in ("explain", "evidence"):
-            self.background.cancel(lane)
+        for queue in ("explain", "evidence"):
+            self.background.cancel(queue)
         if self.loaded and self.symbol and self.symbol in self.scheme.nodes:
             if self.patent and self.ranking.labels:
                 self.background.run(

@@ -2,19 +2,19 @@
 
 from PySide6.QtWidgets import QStackedWidget
 
-from examiner_app.ui.state.app_state import Desk
+from examiner_app.ui.state.app_state import AppState
 from examiner_app.ui.tree.symbol_search import SymbolSearch
 from examiner_app.ui.tree.view import SchemeTree
 from examiner_app.ui.widgets.controls import Pane
 
 
 class TreePane(Pane):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, state: AppState) -> None:
         super().__init__("Scheme")
-        self._desk, self.tree, self.search, pages = (
-            desk,
+        self._state, self.tree, self.search, pages = (
+            state,
             SchemeTree(),
-            SymbolSearch(desk),
+            SymbolSearch(state),
             QStackedWidget(),
         )
         pages.addWidget(self.tree)
@@ -23,36 +23,36 @@ class TreePane(Pane):
         self.column.addWidget(pages)
         self.search.textChanged.connect(lambda text: pages.setCurrentIndex(int(bool(text))))
         self.search.picked.connect(self.go_to)
-        self.tree.chosen.connect(desk.select)
-        desk.bundle_changed.connect(self.light)
-        desk.ranked.connect(self._show_ranking)
-        desk.selected.connect(lambda: self.tree.reveal(desk.symbol))
-        desk.evidenced.connect(self._show_sibling_scores)
+        self.tree.chosen.connect(state.select)
+        state.bundle_changed.connect(self.light)
+        state.ranked.connect(self._show_ranking)
+        state.selected.connect(lambda: self.tree.reveal(state.symbol))
+        state.evidenced.connect(self._show_sibling_scores)
 
     def light(self) -> None:
-        desk, ranking = self._desk, self._desk.ranking
-        if desk.loaded:
+        state, ranking = self._state, self._state.ranking
+        if state.loaded:
             listed = {label.symbol: label.confidence for label in ranking.labels}
-            self.tree.light(desk.scheme, listed, {**ranking.groups, **listed, **ranking.places})
+            self.tree.light(state.scheme, listed, {**ranking.groups, **listed, **ranking.places})
             self._show_sibling_scores()
-            self.tree.reveal(desk.symbol)
+            self.tree.reveal(state.symbol)
 
     def go_to(self, symbol: str) -> None:
         self.search.clear()
-        self._desk.select(symbol)
+        self._state.select(symbol)
         self.show_siblings()
 
     def show_siblings(self) -> None:
-        self.tree.reveal(self._desk.symbol, with_siblings=True)
+        self.tree.reveal(self._state.symbol, with_siblings=True)
         self.tree.setFocus()
 
     def _show_ranking(self, refined: bool) -> None:
         if refined and (self.tree.hasFocus() or self.tree.underMouse()):
-            self.tree.add_weights({**self._desk.ranking.groups, **self._desk.ranking.places})
+            self.tree.add_weights({**self._state.ranking.groups, **self._state.ranking.places})
         else:
             self.light()
 
     def _show_sibling_scores(self) -> None:
-        if evidence := self._desk.evidence:
-            places, siblings = self._desk.ranking.places, evidence.siblings.items()
+        if evidence := self._state.evidence:
+            places, siblings = self._state.ranking.places, evidence.siblings.items()
             self.tree.add_weights({s: places.get(s, label.confidence) for s, label in siblings})

@@ -10,7 +10,7 @@ from examiner_app.domain.errors import InputError
 from examiner_app.domain.scheme import SUBCLASS
 from examiner_app.domain.symbol import parse_symbol, spaced
 from examiner_app.ui.background import jobs
-from examiner_app.ui.state.app_state import Desk
+from examiner_app.ui.state.app_state import AppState
 from examiner_app.ui.widgets.controls import tooltip
 
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
@@ -21,9 +21,9 @@ class SymbolSearch(QLineEdit):
 
     picked = Signal(str)
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, state: AppState) -> None:
         super().__init__()
-        self._desk, self._answered, self._pick_when_answered = desk, True, False
+        self._state, self._answered, self._pick_when_answered = state, True, False
         self._symbols: list[str] = []
         self.setAccessibleName("Search the scheme")
         self.setPlaceholderText("Search by symbol or words")
@@ -50,10 +50,10 @@ class SymbolSearch(QLineEdit):
 
     def _search(self, text: str) -> None:
         self._answered = self._pick_when_answered = False
-        self._desk.background.run("search", jobs.search, text, done=self._show)
+        self._state.background.run("search", jobs.search, text, done=self._show)
 
     def _show(self, symbols: list[str]) -> None:
-        scheme, exact = self._desk.scheme, True
+        scheme, exact = self._state.scheme, True
         with suppress(InputError):
             if (typed := parse_symbol(self.text())) not in scheme.nodes and "/" in self.text():
                 # The shipped weights know only some of the real groups; the official scheme, all.

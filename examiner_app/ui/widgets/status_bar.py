@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QProgressBar, QPushButton, QStatusBar
 
-from examiner_app.ui.background.jobs import Loaded
+from examiner_app.ui.background.jobs import BundleInfo
 from examiner_app.ui.widgets.controls import ElidedLabel, named
 
 _MESSAGE_MS = 8000
@@ -31,7 +31,7 @@ class StatusBar(QStatusBar):
         self._bar.setValue(done)
         self.showMessage(f"{step}… {done:,}" if step else "")
 
-    def describe(self, loaded: Loaded) -> None:
+    def describe(self, loaded: BundleInfo) -> None:
         scheme = loaded.scheme
         if scheme.own:
             self.bundle.setText(f"{scheme.release}  ·  {len(scheme)} classes ")
