@@ -41,8 +41,10 @@ def steps(patents):
 
 def index_recall(classifier, patents):
     vectors, index = (
-        np.stack([r.vector for r in encode_patents(patents, classifier.bundle.model)]),
-        classifier.bundle.labels,
+        np.stack(
+            [r.vector for r in encode_patents(patents, classifier.pipeline.bundle.model.words)]
+        ),
+        classifier.pipeline.bundle.labels,
     )
     pairs = zip(index.search_exactly(vectors, 100)[0], index.search(vectors, 100)[0], strict=True)
     show(

@@ -16,14 +16,12 @@ PATENTS, DELETED = 200, 10
 
 def score(classifier, patent, node, view):
     """The score that the view's explanation divides among the words."""
-    (encoded,) = encode_patents([patent], classifier.bundle.model)
-    label = classifier.bundle.labels.vectors[np.array([node])][0]
+    (encoded,) = encode_patents([patent], classifier.pipeline.bundle.model.words)
+    label = classifier.pipeline.bundle.labels.vectors[np.array([node])][0]
     if view == WORDS:
         return encoded.vector @ label
-    vectors, additions, _ = classifier.panel.close_reader().encode_patents(
-        [patent.summary], np.array([[node]])
-    )
-    return vectors[0] @ label + additions[0, 0]
+    (output,) = classifier.pipeline.transformer().run([encoded], [np.array([node])])
+    return output.vector @ label + output.additions[0]
 
 
 def without(patent, words):

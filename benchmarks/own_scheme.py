@@ -23,7 +23,7 @@ from examiner_app.own_schemes.trainer import Trainer
 SEEDS, ROUND, RESAMPLES = range(5), 50, 1000
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 POOL = DATA / "weak/clean-energy-pool.jsonl.gz"
-OUTLINE = SchemeDefinition.read(DATA / "weak/clean-energy.csv")
+DEFINITION = SchemeDefinition.read(DATA / "weak/clean-energy.csv")
 
 
 class Exam:
@@ -31,7 +31,7 @@ class Exam:
         path = DATA / f"weak/clean-energy-{name}.jsonl.gz"
         self.patents = list(read_patents(path))
         self.truth = np.array(
-            [OUTLINE.flags(labels) for _, labels in labels_in(path, OUTLINE.scheme)]
+            [DEFINITION.flags(labels) for _, labels in labels_in(path, DEFINITION.scheme)]
         )
 
     def report(self, name, runs):
@@ -48,10 +48,10 @@ class Exam:
 
 
 def reviews(exam, pool):
-    answers = {review.patent.id: review for review in read_reviews(POOL, pool, OUTLINE.scheme)}
+    answers = {review.patent.id: review for review in read_reviews(POOL, pool, DEFINITION.scheme)}
     runs = {}
     for seed in SEEDS:
-        trainer, done = Trainer(OUTLINE, pool, Options(seed=seed)), []
+        trainer, done = Trainer(DEFINITION, pool, Options(seed=seed)), []
         met = trainer.model.inputs_of(exam.patents)
         runs["the rules, without a model"] = [met[1]]
         runs.setdefault("no reviews", []).append(trainer.model.probabilities(*met))
@@ -75,7 +75,7 @@ def heads(exam, pool, encoder=None, seeds=SEEDS):
     for head in HEAD_NAMES[bool(encoder) :]:
         started = time.perf_counter()
         taggers = [
-            Trainer(OUTLINE, pool, Options(head, encoder, seed=seed)).model for seed in seeds
+            Trainer(DEFINITION, pool, Options(head, encoder, seed=seed)).model for seed in seeds
         ]
         name = f"{head} on {'MiniLM' if encoder else 'the words view'}"
         show(f"{name}: training", (time.perf_counter() - started) / len(seeds), "s")
@@ -90,11 +90,11 @@ def transformers(exam, pool):
 
 def speed(exam, pool):
     started = time.perf_counter()
-    trainer = Trainer(OUTLINE, Pool.of(read_patents(POOL), pool.model))
+    trainer = Trainer(DEFINITION, Pool.of(read_patents(POOL), pool.model))
     with tempfile.TemporaryDirectory() as folder:
         trainer.save(folder)
         show("first training, from the pool's file to a bundle", time.perf_counter() - started, "s")
-        done, started = read_reviews(POOL, pool, OUTLINE.scheme)[:300], time.perf_counter()
+        done, started = read_reviews(POOL, pool, DEFINITION.scheme)[:300], time.perf_counter()
         trainer.learn(done)
         trainer.save(folder)
         trainer.queue(ROUND)
@@ -103,7 +103,7 @@ def speed(exam, pool):
         Pool.of(read_patents(*TRAIN), pool.model),
         SchemeDefinition.read("green-plastics"),
     )
-    for definition in (OUTLINE, green):
+    for definition in (DEFINITION, green):
         show(
             f"{definition.name}: all rules over {len(corpus):,} patents",
             median_ms(definition.label, [corpus.index]),

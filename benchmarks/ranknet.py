@@ -3,34 +3,29 @@
 As in the paper, the candidates are each view's top ten. It is fitted on the dev patents.
 """
 
+from itertools import batched
+
 import numpy as np
 from rig import DEV, TEST, bundle, show
 from sklearn.linear_model import LogisticRegression
 
 from examiner_app import Classifier, read_patents
-from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER, GRAPH, NEIGHBOURS, VIEWS
+from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER, GRAPH, NEIGHBOURS
 from examiner_app.evaluation.metrics import RankedList, ranking_scores
-from examiner_app.ltr.ranker import weigh, weigh_closely
-from examiner_app.text.encoded_patent import encode_patents
+from examiner_app.text.encoded_patent import encode_usable
+from examiner_app.views.registry import view_names
 
-PANELS = {
+VIEW_SETS = {
     "the paper's four views": (BI_ENCODER, CROSS_ENCODER, NEIGHBOURS, GRAPH),
-    "all six views": VIEWS,
+    "all six views": view_names(),
 }
 
 
-def hear(classifier, path):
-    patents, panel, merit = list(read_patents(path)), classifier.panel, classifier.ranker.merit
-    for start in range(0, len(patents), 64):
-        encoded_patents = [
-            r
-            for r in encode_patents(patents[start : start + 64], classifier.bundle.model)
-            if not r.statement
-        ]
-        scored_sets = [
-            weigh(panel, merit, candidates) for candidates in panel.hear(encoded_patents)
-        ]
-        yield from (w.candidates for w in weigh_closely(panel, merit, scored_sets))
+def retrieve(classifier, path):
+    pipeline = classifier.pipeline
+    for batch in batched(read_patents(path), 64, strict=False):
+        for scored in pipeline.score(encode_usable(batch, pipeline.bundle.model.words)):
+            yield scored.candidates
 
 
 def case(classifier, candidates, views):
@@ -59,10 +54,10 @@ def fit(cases):
 
 if __name__ == "__main__":
     full = Classifier.open(bundle(True))
-    dev, test = list(hear(full, DEV)), list(hear(full, TEST))
-    for name, panel_views in PANELS.items():
-        weights = fit(case(full, candidates, panel_views) for candidates in dev)
-        tested = (case(full, candidates, panel_views) for candidates in test)
+    dev, test = list(retrieve(full, DEV)), list(retrieve(full, TEST))
+    for name, views in VIEW_SETS.items():
+        weights = fit(case(full, candidates, views) for candidates in dev)
+        tested = (case(full, candidates, views) for candidates in test)
         result = ranking_scores(
             [
                 RankedList(symbols[np.argsort(-scores @ weights)], truth)

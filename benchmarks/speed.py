@@ -73,7 +73,7 @@ def api(classifier, patents):
     started = time.perf_counter()
     list(classifier.rank_many(patents[:500], Request()))
     show(
-        f"batch, all views, on {classifier.panel.close_reader().device.name}",
+        f"batch, all views, on {classifier.pipeline.transformer().device.name}",
         500 / (time.perf_counter() - started),
         "a second",
     )

@@ -78,8 +78,8 @@ def paste(window, texts, name):
 
     state, times = window.state, []
     moments = {
-        "ranked list": lambda: state.current,
-        "all views": lambda: not state.background.busy("rank"),
+        "ranked list": lambda: state.results.current,
+        "all views": lambda: not state.runner.busy("rank"),
     }
     colours = {
         "words view's colours": lambda: window.patent.highlights.explanations,
@@ -96,7 +96,7 @@ def paste(window, texts, name):
             for condition in waits.values():
                 until(condition)
                 times[-1].append(1000 * (time.perf_counter() - started))
-            until(lambda: not state.background.busy())
+            until(lambda: not state.runner.busy())
     for moment, column in zip([*moments, *colours], zip(*times, strict=True), strict=True):
         show(f"{name}: {moment}", statistics.median(column), "ms")
 
@@ -105,10 +105,7 @@ def memory(window):
     """Proportional set size, so that what the two processes share counts once."""
     from rig import show
 
-    for name, pid in {
-        "window": "self",
-        "worker": window.state.background.worker.process.pid,
-    }.items():
+    for name, pid in {"window": "self", "worker": window.state.runner.worker.process.pid}.items():
         words = Path(f"/proc/{pid}/smaps_rollup").read_text().split()
         total, mapped = (
             int(words[words.index(key) + 1]) * 1024 / 1e9 for key in ("Pss:", "Pss_File:")
@@ -130,7 +127,7 @@ def main():
     launches(patents.pop())
     window = open_window([], bundle(True))
     state, stalls = window.state, Stalls()
-    until(lambda: state.loaded and not state.background.busy())
+    until(lambda: state.bundle.info and not state.runner.busy())
     stalls.report("start")
     paste(window, [patent.text for patent in patents], "an abstract")
     stalls.report("abstracts")
@@ -146,11 +143,11 @@ def main():
     header, bar = window.docket.table.horizontalHeader(), window.docket.table.verticalScrollBar()
     for number in range(20):
         header.setSortIndicator(number % 5, header.sortIndicatorOrder())
-        until(lambda: not state.background.busy("list", "rank"))
+        until(lambda: not state.runner.busy("list", "rank"))
         for command in ("Accept the proposal", "Finish and go to the next"):
             window.commands[command].trigger()
             stalls.wait_for_a_tick()
-            until(lambda: not state.background.busy("evidence", "rank"))
+            until(lambda: not state.runner.busy("evidence", "rank"))
         bar.setValue(bar.maximum() * number // 20)
     stalls.report("sorting, scrolling and deciding among them")
     window.close()

@@ -125,4 +125,4 @@ def launch(qtbot, bundle):
         driver.window.close()
         driver.window.deleteLater()
         assert not trace, trace
-        assert not driver.state.background.worker.process.is_alive()
+        assert not driver.state.runner.worker.process.is_alive()

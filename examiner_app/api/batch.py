@@ -11,7 +11,7 @@ from pathlib import Path
 import xxhash
 
 from examiner_app.api.classifier import Classifier
-from examiner_app.classify.pipeline import batches
+from examiner_app.classify.streaming import batches
 from examiner_app.classify.writers import WRITERS
 from examiner_app.domain.errors import BundleError, InputError
 from examiner_app.domain.patent import Patent

@@ -1,19 +1,26 @@
-"""The Python API, which the window and the command line both use."""
+"""`Classifier`: one interface to the CPC's pipeline and to the model of a scheme of your own."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self, cast
 
-from examiner_app.artifacts.bundle import Bundle
+from examiner_app.artifacts.build import build_bundle, extend_bundle
+from examiner_app.artifacts.bundle import Bundle, is_own_scheme
 from examiner_app.artifacts.model import Model
-from examiner_app.domain.errors import InputError
+from examiner_app.classify.evidence import gather_evidence
+from examiner_app.classify.explain import explain_label, explained_views
+from examiner_app.classify.pipeline import Pipeline
+from examiner_app.classify.search import search_places
+from examiner_app.classify.successors import Reclassifier
+from examiner_app.domain.errors import BundleError, InputError
 from examiner_app.domain.explanation import Explanation
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress, silent
-from examiner_app.domain.ranking import Evidence, Ranking, Request
-from examiner_app.domain.scheme import Level, Scheme
+from examiner_app.domain.ranking import About, Evidence, Ranking, Request
+from examiner_app.domain.scheme import Level
+from examiner_app.evaluation.measure import Evaluation, labelled, measure
+from examiner_app.evaluation.metrics import Scores
 from examiner_app.readers.files import Pasted, read_patents
 from examiner_app.readers.formats import is_structured
 from examiner_app.readers.plain_text import read_text
@@ -21,72 +28,68 @@ from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.artifact_folder import open_artifact
 from examiner_app.storage.locations import bundle_in_use, shipped
 
-
-@dataclass(frozen=True)
-class About:
-    bundle: str
-    """Differs for every build."""
-    model: str
-    patents: int
-    explained_views: tuple[str, ...]
-    reload_scheme: Callable[[], Scheme]
-    """Can be sent to another process."""
+if TYPE_CHECKING:  # importing it loads torch
+    from examiner_app.own_schemes.classifier import OwnClassifier
 
 
-class Classifier(ABC):
+class Classifier:
     """Ranks the labels of the CPC, or of a scheme of your own. It may serve several threads."""
 
-    scheme: Scheme
-    about: About
-    path: Path | None = None
-    """Of its bundle."""
+    def __init__(self, backend: Pipeline | OwnClassifier, path: Path | None = None) -> None:
+        self.backend, self.scheme, self.path = backend, backend.scheme, path
+        self.pipeline = backend if isinstance(backend, Pipeline) else None
+        if isinstance(backend, Pipeline):
+            backend.ranker  # noqa: B018 - unusable weights are refused now, not at the first ranking
+            bundle, views = backend.bundle, explained_views(backend)
+            self.about = About(
+                bundle.name, bundle.model.name, bundle.patents, views, bundle.reload_scheme
+            )
+        else:
+            self.about = backend.about
 
-    @staticmethod
-    def open(bundle: str | Path | None = None) -> Classifier:
+    @classmethod
+    def open(cls, bundle: str | Path | None = None) -> Self:
         """The given bundle; else the one in use; else the shipped weights alone."""
-        from examiner_app.api.cpc_classifier import CpcClassifier
-
         if not (path := Path(bundle) if bundle else bundle_in_use()):
-            return Classifier.starter()
-        if "own" in (artifact := open_artifact(path, "bundle")).facts:
+            return cls.starter()
+        if is_own_scheme(artifact := open_artifact(path, "bundle")):
             from examiner_app.own_schemes.classifier import OwnClassifier
 
-            classifier: Classifier = OwnClassifier(artifact)
-        else:
-            classifier = CpcClassifier(Bundle.load(ArrayStore(artifact.content), artifact.facts))
-        classifier.path = path
-        return classifier
+            return cls(OwnClassifier(artifact), path)
+        return cls(Pipeline(Bundle.load(ArrayStore(artifact.content), artifact.facts)), path)
 
-    @staticmethod
-    def starter(model: str | Path | None = None) -> Classifier:
+    @classmethod
+    def open_or_starter(cls, bundle: str | Path | None) -> tuple[Self, BundleError | None]:
+        """For what must go on although the bundle is unusable. Also return why it is."""
+        try:
+            return cls.open(bundle), None
+        except BundleError as error:
+            return cls.starter(), error
+
+    @classmethod
+    def starter(cls, model: str | Path | None = None) -> Self:
         """From weights alone, with nothing imported."""
-        from examiner_app.api.cpc_classifier import CpcClassifier
+        return cls(Pipeline(Bundle.starter(Model.open(Path(model or shipped("models"))))))
 
-        return CpcClassifier(Bundle.starter(Model.open(Path(model or shipped("models")))))
-
-    @staticmethod
-    def build(out: str | Path | None = None, **sources: Any) -> Classifier:
+    @classmethod
+    def build(cls, out: str | Path | None = None, **sources: Any) -> Self:
         """Make a bundle and open it. The keywords are those of `build_bundle`."""
-        from examiner_app.artifacts.build import build_bundle
-
         build_bundle(out, **sources)
-        return Classifier.open(out)
+        return cls.open(out)
 
-    @staticmethod
-    def extend(bundle: str | Path | None, corpus: Sequence[str | Path]) -> Classifier:
+    @classmethod
+    def extend(cls, bundle: str | Path | None, corpus: Sequence[str | Path]) -> Self:
         """Add patents to a bundle without rebuilding it, and open it."""
-        from examiner_app.artifacts.build import extend_bundle
-
         extend_bundle(bundle, corpus)
-        return Classifier.open(bundle)
+        return cls.open(bundle)
 
-    @staticmethod
-    def train(out: str | Path, **sources: Any) -> Classifier:
+    @classmethod
+    def train(cls, out: str | Path, **sources: Any) -> Self:
         """Make weights and open them. The keywords are those of `train_model`."""
         from examiner_app.training.train import train_model
 
         train_model(out, **sources)
-        return Classifier.starter(out)
+        return cls.starter(out)
 
     def rank(
         self,
@@ -103,9 +106,21 @@ class Classifier(ABC):
         request = Request(top, Level(level), within, tuple(without), fast, deep)
         return self.answer(_as_patent(patent), request)
 
+    def answer(self, patent: Patent, request: Request) -> Ranking:
+        return self.backend.answer(patent, request)
+
+    def rank_many(
+        self, patents: Iterable[Patent], request: Request | None = None
+    ) -> Iterator[tuple[Patent, Ranking]]:
+        """Stream rankings in order."""
+        return self.backend.rank_many(patents, request or Request())
+
     def evidence(self, patent: Patent | str, symbol: str, *, deep: bool = True) -> Evidence:
         """A label's definition, the nearest patents that have it, and its siblings' scores."""
-        return self._evidence(_as_patent(patent), self.scheme.find(symbol), deep)
+        node = self.scheme.find(symbol)
+        if isinstance(self.backend, Pipeline):
+            return gather_evidence(self.backend, _as_patent(patent), node, deep)
+        return self.backend.evidence(node)
 
     def explain(
         self,
@@ -115,31 +130,48 @@ class Classifier(ABC):
         progress: Progress = silent,
     ) -> Explanation:
         """The words for and against a label, by one of `about.explained_views`."""
-        views = self.about.explained_views
-        if view not in (None, *views):
+        if view not in (None, *(views := self.about.explained_views)):
             raise InputError(f"The views that can be explained here are: {', '.join(views)}.")
-        return self._explain(
-            _as_patent(patent), self.scheme.find(symbol), view or views[0], progress
-        )
+        asked = _as_patent(patent), self.scheme.find(symbol), view or views[0], progress
+        if isinstance(self.backend, Pipeline):
+            return explain_label(self.backend, *asked)
+        return self.backend.explain(*asked)
 
-    @abstractmethod
-    def answer(self, patent: Patent, request: Request) -> Ranking: ...
-
-    @abstractmethod
-    def rank_many(
-        self, patents: Iterable[Patent], request: Request | None = None
-    ) -> Iterator[tuple[Patent, Ranking]]:
-        """Stream rankings in order."""
-
-    @abstractmethod
     def search(self, text: str, count: int = 30) -> list[str]:
         """Places by symbol, in any spelling and perhaps unfinished, or by words."""
+        if isinstance(self.backend, Pipeline):
+            return [self.scheme.symbols[n] for n in search_places(self.backend.bundle, text, count)]
+        return self.backend.search(text, count)
 
-    @abstractmethod
-    def _evidence(self, patent: Patent, node: int, deep: bool) -> Evidence: ...
+    def evaluate(
+        self,
+        patents: Iterable[Patent] | str | Path,
+        *files: str | Path,
+        fast: bool = False,
+        report: str | Path | None = None,
+        progress: Progress = silent,
+    ) -> Evaluation | dict[str, Scores]:
+        """Measure rankings against the patents' own symbols; `report` is a folder for a page.
+        For a scheme of your own, give files of JSON Lines that have `labels`."""
+        if not isinstance(pipeline := self.backend, Pipeline):
+            return pipeline.evaluate(cast("str | Path", patents), *files)
+        patents = labelled(
+            read_patents(patents, *files) if isinstance(patents, str | Path) else patents
+        )
+        if report:
+            from examiner_app.evaluation.report import check_report_folder, write_report
 
-    @abstractmethod
-    def _explain(self, patent: Patent, node: int, view: str, progress: Progress) -> Explanation: ...
+            check_report_folder(Path(report))
+        evaluation = measure(pipeline, patents, Request(fast=fast), progress)
+        if report:
+            write_report(Path(report), pipeline, patents, evaluation, progress)
+        return evaluation
+
+    @cached_property
+    def reclassifier(self) -> Reclassifier:
+        if not self.pipeline:
+            raise InputError("This needs a bundle for the CPC.")
+        return Reclassifier(self.pipeline)
 
 
 def _as_patent(patent: Patent | str) -> Patent:

@@ -10,9 +10,10 @@ import numpy as np
 import torch
 from transformers import BertConfig, BertModel, BertTokenizer
 
-from examiner_app.api.cpc_classifier import CpcClassifier
+from examiner_app.api.classifier import Classifier
 from examiner_app.artifacts.bundle import Bundle
 from examiner_app.artifacts.model import Model
+from examiner_app.classify.pipeline import Pipeline
 from examiner_app.domain.arrays import Floats, unit
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.placement import SymbolPlacer
@@ -54,7 +55,7 @@ class Comparison:
 
 def check_device() -> Iterator[Comparison]:
     model, devices = Model.open(shipped("models")), (Device(), Device("cpu"))
-    classifiers = [CpcClassifier(Bundle.starter(model), device) for device in devices]
+    classifiers = [Classifier(Pipeline(Bundle.starter(model), device)) for device in devices]
     warm, *samples = read_patents(shipped("resources") / "samples")
     listed = [[label.symbol for label in classifiers[1].rank(p, fast=True).labels] for p in samples]
 

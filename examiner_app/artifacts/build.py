@@ -11,7 +11,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from examiner_app.artifacts.bundle import label_index
+from examiner_app.artifacts.bundle import is_own_scheme, label_index
 from examiner_app.artifacts.model import Model
 from examiner_app.artifacts.schemes import (
     CHANGES,
@@ -172,10 +172,8 @@ def write_contents(
         report += writer.write(folder / "corpus", contents.patents)
     model.folder.path.copy(folder.path / "model")
     save_changes(folder.path / CHANGES, changes)
-    usage, vectors = (
-        model.labels.usage_in(scheme),
-        model.labels.vectors_in(scheme, model.words, progress),
-    )
+    usage = model.labels.usage_in(scheme)
+    vectors = model.labels.vectors_in(scheme, model.words, progress)
     folder.put(usage=usage)
     vectors.save(folder / "labels")
     label_index(scheme, vectors, usage).build_graph(
@@ -197,7 +195,7 @@ def _change_scheme(contents: Contents, scheme: Scheme) -> None:
 
 
 def _open_for_cpc(path: Path) -> ArtifactFolder:
-    if "own" in (artifact := open_artifact(path, "bundle")).facts:
+    if is_own_scheme(artifact := open_artifact(path, "bundle")):
         raise BundleError(f"{path} is a bundle for a scheme of your own, not for the CPC.")
     return artifact
 

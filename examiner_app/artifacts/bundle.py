@@ -22,10 +22,11 @@ from examiner_app.artifacts.schemes import (
 from examiner_app.artifacts.segments import segments_in
 from examiner_app.artifacts.title_index import TitleIndex
 from examiner_app.artifacts.vector_index import VectorIndex
-from examiner_app.domain.arrays import Floats
+from examiner_app.domain.arrays import Floats, Ints
 from examiner_app.domain.revisions import History
 from examiner_app.domain.scheme import Scheme
 from examiner_app.storage.array_store import ArrayStore
+from examiner_app.storage.artifact_folder import ArtifactFolder
 from examiner_app.storage.quantised import Quantised
 from examiner_app.text.words_encoder import COSINE_SCALE, label_prior
 
@@ -43,7 +44,7 @@ class Bundle:
     """Differs for every build."""
     reload_scheme: Callable[[], Scheme]
     """Can be sent to another process, which a mapped scheme cannot."""
-    places: TitleIndex | None = None
+    title_index: TitleIndex | None = None
     corpora: Sequence[Corpus] = ()
     """The corpus's segments."""
     changes_file: Path | None = None
@@ -53,10 +54,12 @@ class Bundle:
         return sum(map(len, self.corpora))
 
     @cached_property
-    def dev_like_beneath(self) -> Floats | None:
-        """None with a model of format 1, which did not count that."""
-        counted = "alike" in (self.usage.dtype.names or ())
-        return self.scheme.subtree_sums(self.usage["alike"]) if counted else None
+    def dev_like_beneath(self) -> Floats:
+        return self.scheme.subtree_sums(self.usage["alike"])
+
+    def unit_vectors_with_parents(self, nodes: Ints) -> Floats:
+        """Two tables: of the labels, and of their parents."""
+        return self.labels.vectors[np.stack([nodes, self.scheme.parents[nodes]])] / COSINE_SCALE
 
     def history(self) -> History:
         return History(self.scheme, load_changes(self.changes_file) if self.changes_file else [])
@@ -69,13 +72,15 @@ class Bundle:
         with ThreadPoolExecutor() as pool:
             graph = pool.submit(labels.load_graph, folder.path / "labels.hnsw", SEARCH_BREADTH)
             model = Model.load(facts["model"], folder / "model")
-            places = TitleIndex.load(folder / "places") if scheme.official else None
+            title_index = TitleIndex.load(folder / "places") if scheme.official else None
             corpora = list(pool.map(Corpus.load, segments_in(folder / "corpus")))
             graph.result()
         newest = max((float(np.nanmax(corpus.years, initial=0)) for corpus in corpora), default=0)
         corpora = [replace(corpus, newest=newest) for corpus in corpora]
         changes = folder.path / CHANGES
-        return cls(model, scheme, usage, labels, folder.path.name, reload, places, corpora, changes)
+        return cls(
+            model, scheme, usage, labels, folder.path.name, reload, title_index, corpora, changes
+        )
 
     @classmethod
     def starter(cls, model: Model) -> Bundle:
@@ -91,3 +96,7 @@ class Bundle:
 def label_index(scheme: Scheme, vectors: Quantised, usage: Usage) -> VectorIndex:
     scaled = Quantised(vectors.codes, vectors.scales * np.float32(COSINE_SCALE), vectors.bits)
     return VectorIndex(scaled, label_prior(usage["given"]), np.flatnonzero(scheme.assignable))
+
+
+def is_own_scheme(artifact: ArtifactFolder) -> bool:
+    return "own" in artifact.facts

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -188,7 +188,7 @@ class CorpusBuilder:
     def _encode(
         self, patents: Iterator[Patent], progress: Progress
     ) -> Iterator[tuple[int, dict[str, str]]]:
-        while batch := list(islice(patents, _BATCH)):
+        for batch in batched(patents, _BATCH, strict=False):
             progress("Indexing the patents", len(self._ids), 0)
             words = Words.of([patent.lead for patent in batch])
             bags = text_token_weights(self.model.words.vocabulary, words)

@@ -14,35 +14,38 @@ from examiner_app.domain.ranking import EarlierDecision
 from examiner_app.text.words import words_of
 
 OVERLAP = 0.6
-"""An amended copy has this share of the shorter text's word triples."""
+"""An amended copy has this share of the shorter text's word trigrams."""
 SKETCH = 64
-"""So many triples, those with the lowest hashes, stand for a finished patent."""
+"""So many trigrams, those with the lowest hashes, stand for a finished patent."""
 _FEWEST_MATCHES = 8
 _COMPARED_CHARACTERS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
-class Finished:
+class FinishedPatent:
     decision: EarlierDecision
     document: Document
     keys: tuple[int, int]
-    triples: int
+    trigrams: int
     sketch: Ints
 
     @classmethod
-    def of(cls, patent: Patent) -> Finished:
+    def of(cls, patent: Patent) -> FinishedPatent:
         """From a patent that has the examiner's symbols."""
-        triples, sketch = _triples(patent), np.zeros(SKETCH, np.int64)
-        sketch[: len(triples)] = triples[:SKETCH]
+        trigrams, sketch = _trigrams(patent), np.zeros(SKETCH, np.int64)
+        sketch[: len(trigrams)] = trigrams[:SKETCH]
         decision = EarlierDecision(patent.id, patent.cpc)
-        return cls(decision, Document.of(patent), patent.keys, len(triples), sketch)
+        return cls(decision, Document.of(patent), patent.keys, len(trigrams), sketch)
 
 
 @dataclass(frozen=True, eq=False)
 class FinishedPatents:
-    patents: Sequence[Finished] = ()
+    patents: Sequence[FinishedPatent] = ()
     corpus: Corpus | None = field(default=None, repr=False)
     """Those that can vote."""
+
+    def added_to(self, corpora: Sequence[Corpus]) -> list[Corpus]:
+        return [*corpora, *filter(None, [self.corpus])]
 
     def copies_of(self, patent: Patent) -> tuple[EarlierDecision, ...]:
         """The decisions on other versions of this patent, the latest first."""
@@ -61,24 +64,24 @@ class FinishedPatents:
     @cached_property
     def _columns(self) -> tuple[Ints, Ints, Ints]:
         encodings, sizes, keys = zip(
-            *((p.sketch, p.triples, p.keys) for p in self.patents), strict=True
+            *((p.sketch, p.trigrams, p.keys) for p in self.patents), strict=True
         )
         return np.array(encodings), np.array(sizes), np.array(keys)
 
 
 @lru_cache(4)
-def _near_duplicates(finished: FinishedPatents, patent: Patent) -> list[Finished]:
-    (encodings, sizes, keys), triples = finished._columns, _triples(patent)
-    matches = np.isin(encodings, triples).sum(axis=1)
+def _near_duplicates(finished: FinishedPatents, patent: Patent) -> list[FinishedPatent]:
+    (encodings, sizes, keys), trigrams = finished._columns, _trigrams(patent)
+    matches = np.isin(encodings, trigrams).sum(axis=1)
     shared = matches * np.maximum(sizes / SKETCH, 1)
-    alike = (matches >= _FEWEST_MATCHES) & (shared >= OVERLAP * np.minimum(sizes, len(triples)))
+    alike = (matches >= _FEWEST_MATCHES) & (shared >= OVERLAP * np.minimum(sizes, len(trigrams)))
     # Many patents share a title, so a bare one is no copy.
     has_number, has_body = patent.keys[0] != patent.keys[1], bool(any(patent.squeezed[1:]))
     alike |= ((keys == patent.keys) & [has_number, has_body]).any(axis=1)
     return [finished.patents[at] for at in np.flatnonzero(alike).tolist()]
 
 
-def _triples(patent: Patent) -> Ints:
+def _trigrams(patent: Patent) -> Ints:
     """Their hashes, ascending."""
     text = " ".join([patent.summary, *(patent.claims or [patent.description])])
     words = words_of(text[:_COMPARED_CHARACTERS])

@@ -1,33 +1,15 @@
 """A set of trained weights, as `train` writes it and a bundle carries it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from examiner_app.artifacts.labels import LearnedLabels
-from examiner_app.domain.arrays import Floats
 from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.artifact_folder import open_artifact
 from examiner_app.storage.quantised import Quantised
 from examiner_app.text.graph_encoder import GraphEncoder
+from examiner_app.text.stored_transformer import StoredTransformer
 from examiner_app.text.words_encoder import WordsEncoder
-
-
-@dataclass(frozen=True, eq=False)
-class StoredTransformer:
-    """Mapped but unread, so that torch is imported only when a transformer is wanted."""
-
-    config: str
-    tokenizer: str
-    matrices: dict[str, Quantised]
-    vectors: dict[str, Floats]
-
-    @classmethod
-    def load(cls, folder: ArrayStore) -> StoredTransformer:
-        config, tokenizer = folder.texts("set_up")
-        names: Sequence[Path] = sorted((folder / "matrices").path.iterdir())
-        matrices = {path.name: Quantised.load(ArrayStore(path)) for path in names}
-        return cls(config, tokenizer, matrices, (folder / "vectors").arrays())
 
 
 @dataclass(frozen=True, eq=False)

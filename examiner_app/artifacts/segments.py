@@ -101,10 +101,8 @@ class SegmentWriter:
         return False
 
     def _segment(self, patents: list[Patent], number: int) -> ArrayStore:
-        placer, lines = (
-            replace(self.placer),
-            b"".join(map(json_line, patents)),
-        )
+        placer = replace(self.placer)
+        lines = b"".join(map(json_line, patents))
         schemes = (" ".join(scheme.symbols) for scheme in (placer.scheme, placer.older) if scheme)
         key = xxhash.xxh3_64(lines)
         key.update(" ".join([self.model.name, *schemes, *placer.survivors]).encode())

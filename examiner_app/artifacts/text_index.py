@@ -46,7 +46,8 @@ class TextIndex:
     def open(cls, path: Path) -> TextIndex:
         """Tantivy writes a lock file even to read, so it gets links in a folder of our own."""
         files = [file for file in path.resolve().iterdir() if file.suffix != ".lock"]
-        with tempfile.TemporaryDirectory() as mirror:
+        # A thread of Tantivy's may write the lock file again while the folder is being removed.
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as mirror:
             try:
                 for file in files:
                     Path(mirror, file.name).symlink_to(file)

@@ -20,7 +20,7 @@ _DEFINITION_CHARACTERS = 600
 
 @dataclass(frozen=True, eq=False)
 class TitleIndex:
-    index: TextIndex
+    text: TextIndex
     """TITLE is a place's own; CONTEXT adds its ancestors' and the start of its definition."""
     title_tokens: sparse.csr_array
     definition_tokens: sparse.csr_array

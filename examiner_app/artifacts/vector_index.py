@@ -50,10 +50,8 @@ class VectorIndex:
             raise BundleError(f"Cannot write {path}. Is the disk full?")
 
     def load_graph(self, path: Path, breadth: int) -> None:
-        self._axes, self._graph = (
-            np.load(path.with_suffix(".npy")),
-            hnswlib.Index("ip", GRAPH_WIDTH),
-        )
+        self._axes = np.load(path.with_suffix(".npy"))
+        self._graph = hnswlib.Index("ip", GRAPH_WIDTH)
         self._graph.load_index(str(path))
         self._graph.set_ef(breadth)
 

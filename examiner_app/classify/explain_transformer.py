@@ -16,14 +16,18 @@ from examiner_app.text.encoded_patent import EncodedPatent
 from examiner_app.text.transformer import PatentTransformer
 from examiner_app.text.words import locate_words
 from examiner_app.text.words_encoder import COSINE_SCALE
-from examiner_app.views.transformer_pass import MAX_TOKENS, CloseReader
+from examiner_app.views.transformer_pass import MAX_TOKENS, TransformerPass
 
 STEPS = 16
 _STEPS_AT_ONCE = 2
 
 
 def explain_cross_encoder(
-    bundle: Bundle, reader: CloseReader, encoded: EncodedPatent, node: int, progress: Progress
+    bundle: Bundle,
+    transformer_pass: TransformerPass,
+    encoded: EncodedPatent,
+    node: int,
+    progress: Progress,
 ) -> Explanation:
     """Over the passage that best supports the label, of those that were read."""
     chosen = encoded.key_rows
@@ -33,14 +37,14 @@ def explain_cross_encoder(
     def score(
         network: PatentTransformer, embedded: torch.Tensor, real: torch.Tensor
     ) -> torch.Tensor:
-        label, parent = reader.label_inputs(np.array([[node]]))
+        label, parent = transformer_pass.label_inputs(np.array([[node]]))
         copies = len(embedded), -1, -1
-        with reader.device.autocast():
+        with transformer_pass.device.autocast():
             texts, additions = network(embedded, real, label.expand(copies), parent.expand(copies))
         return torch.add(COSINE_SCALE * texts @ label[0, 0], additions[:, 0])
 
     names = bundle.scheme.symbols[node], CROSS_ENCODER
-    return reader.transformer.run(
+    return transformer_pass.transformer.run(
         lambda network: explain_tokens(network, passage, partial(score, network), names, progress)
     )
 

@@ -42,16 +42,18 @@ def _by_symbol(scheme: Scheme, text: str, count: int) -> list[int]:
 def _by_wording(bundle: Bundle, text: str, count: int) -> list[int]:
     words = Words.of([text])
     terms = [[term] for term in words.terms()[0].split()]
-    if not (terms and bundle.places):
+    if not (terms and bundle.title_index):
         return []
     if text[-1].isalnum() and words.meaningful[words.sequence[-1]]:
         # A half-typed word may be shorter than its stem, or longer: "encrypti" for "encrypt".
         stem = terms[-1][0]
-        completions = bundle.places.index.completions(TITLE, stem, 8)
+        completions = bundle.title_index.text.completions(TITLE, stem, 8)
         terms[-1] += completions or [
             stem[:length] for length in range(max(len(stem) - 5, 4), len(stem))
         ]
-    return list(bundle.places.index.search_all({TITLE: 2.0, CONTEXT: 1.0}, terms, count).tolist())
+    return list(
+        bundle.title_index.text.search_all({TITLE: 2.0, CONTEXT: 1.0}, terms, count).tolist()
+    )
 
 
 def _by_meaning(bundle: Bundle, text: str, count: int) -> list[int]:

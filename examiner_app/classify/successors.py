@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from examiner_app.classify.pipeline import Engine
+from examiner_app.classify.pipeline import Pipeline
 from examiner_app.domain.arrays import Floats, top_k, unit
 from examiner_app.domain.decision import Decision
 from examiner_app.domain.patent import Patent
@@ -20,8 +20,8 @@ _LIKENESS_WEIGHT = 10.0
 
 
 class Reclassifier:
-    def __init__(self, engine: Engine) -> None:
-        self._engine, self.history = engine, engine.bundle.history()
+    def __init__(self, pipeline: Pipeline) -> None:
+        self._pipeline, self.history = pipeline, pipeline.bundle.history()
         self._candidates_for = lru_cache(1024)(self._find_candidates)
         self._added_vectors = lru_cache(1)(self._encode_added)
 
@@ -33,7 +33,7 @@ class Reclassifier:
         ]
 
     def _successors(self, patent: Patent, decision: Decision, kind: Kind) -> list[Suggestion]:
-        scheme = self._engine.scheme
+        scheme = self._pipeline.scheme
         if kind is Kind.SUBDIVIDED:
             likeness = dict.fromkeys(
                 scheme.symbols[scheme.subtree(scheme.nodes[decision.symbol])], 0.0
@@ -41,7 +41,7 @@ class Reclassifier:
         else:
             likeness = self._candidates_for(decision.symbol, decision.title)
         request = Request(min(len(likeness), 100) or _CANDIDATES, only=frozenset(likeness) or None)
-        labels = self._engine.answer(patent, request).labels
+        labels = self._pipeline.answer(patent, request).labels
         scores = [
             np.log(label.confidence) + _LIKENESS_WEIGHT * likeness.get(label.symbol, 0)
             for label in labels
@@ -50,7 +50,7 @@ class Reclassifier:
 
     def _find_candidates(self, symbol: str, title: str) -> dict[str, float]:
         """The new groups, and those near the gap, whose titles are most like the removed one's."""
-        scheme, change = self._engine.scheme, self.history.latest[Kind.REMOVED].get(symbol)
+        scheme, change = self._pipeline.scheme, self.history.latest[Kind.REMOVED].get(symbol)
         survivor = scheme.nodes.get(change.survivor if change else f"{symbol.partition('/')[0]}/00")
         around = [] if survivor is None else list(range(survivor, scheme.ends[survivor]))
         added, vectors = self._added_vectors()
@@ -62,7 +62,7 @@ class Reclassifier:
         return {scheme.symbols[nodes[at]]: float(likeness[at]) for at in kept}
 
     def _encode_added(self) -> tuple[list[int], Floats]:
-        scheme = self._engine.scheme
+        scheme = self._pipeline.scheme
         added = [
             scheme.nodes[s]
             for s in self.history.latest[Kind.ADDED]
@@ -71,11 +71,11 @@ class Reclassifier:
         return added, self._encode_places(added)
 
     def _encode_places(self, nodes: list[int]) -> Floats:
-        return self._encode([self._engine.scheme.title_path(node, SUBCLASS) for node in nodes])
+        return self._encode([self._pipeline.scheme.title_path(node, SUBCLASS) for node in nodes])
 
     def _encode(self, paths: list[list[str]]) -> Floats:
         """By the wording alone: each title, with less and less of those above it."""
-        words = self._engine.bundle.model.words
+        words = self._pipeline.bundle.model.words
         titles = list(dict.fromkeys(["", *(title for path in paths for title in path)]))
         vectors = dict(zip(titles, unit(words.encode_titles(titles)), strict=True))
         sums = [sum(0.5**up * vectors[t] for up, t in enumerate(path[::-1])) for path in paths]

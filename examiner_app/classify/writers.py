@@ -8,9 +8,10 @@ from typing import Any, TextIO
 import orjson
 
 from examiner_app.domain.patent import Patent
-from examiner_app.domain.ranking import Ranking, Suggestion, views_of
+from examiner_app.domain.ranking import Ranking, Suggestion
 from examiner_app.domain.scheme import Scheme
 from examiner_app.domain.spreadsheet import as_cell
+from examiner_app.views.registry import view_names
 
 Results = Iterable[tuple[Patent, Ranking]]
 
@@ -56,7 +57,7 @@ def _csv(results: Results, scheme: Scheme, file: TextIO) -> None:
             "symbol",
             "label_title",
             "confidence",
-            *views_of(scheme),
+            *view_names(scheme),
             "proposed",
             "passage",
             "note",
@@ -65,11 +66,11 @@ def _csv(results: Results, scheme: Scheme, file: TextIO) -> None:
     for patent, ranking in results:
         document = [as_cell(patent.id), as_cell(patent.title)]
         if not ranking.labels:
-            writer.writerow([*document, *[""] * (len(views_of(scheme)) + 6), ranking.statement])
+            writer.writerow([*document, *[""] * (len(view_names(scheme)) + 6), ranking.statement])
         for rank, label in enumerate(ranking.labels, 1):
             scores = [
                 f"{label.views[view]:.6f}" if view in label.views else ""
-                for view in views_of(scheme)
+                for view in view_names(scheme)
             ]
             details = [
                 label.role and label.role.value,

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 
 import click
 
@@ -20,9 +20,6 @@ from examiner_app.cli.options import (
 from examiner_app.cli.terminal import print_table, progress_bars
 from examiner_app.storage.locations import BULK_PAGE
 from examiner_app.training.settings import Settings
-
-if TYPE_CHECKING:
-    from examiner_app.own_schemes.classifier import OwnClassifier
 
 definitions_option = click.option(
     "--definitions", type=FILE, help="The official definitions (zip)."
@@ -144,23 +141,20 @@ def evaluate(
 ) -> None:
     """Measure a bundle on the labelled patents in FILES."""
     from examiner_app.api.classifier import Classifier
-    from examiner_app.api.cpc_classifier import CpcClassifier
-    from examiner_app.evaluation.measure import labelled
     from examiner_app.evaluation.tables import cells, figure
-    from examiner_app.readers.files import read_patents
 
     if fast and report:
         raise click.UsageError("The report compares all views, so it cannot be --fast.")
-    if not isinstance(classifier := Classifier.open(bundle), CpcClassifier):
-        if fast or report:
-            raise click.UsageError("--fast and --report are for the CPC only.")
-        scores = cast("OwnClassifier", classifier).evaluate(*files)
-        click.echo("Against the labels in the files:", err=True)
-        print(json.dumps(scores, indent=1)) if form == "json" else print_table(cells("", scores))
-        return
-    patents = labelled(read_patents(*files))
+    if (classifier := Classifier.open(bundle)).scheme.own and (fast or report):
+        raise click.UsageError("--fast and --report are for the CPC only.")
     with progress_bars() as progress:
-        evaluation = classifier.evaluate(patents, fast=fast, report=report, progress=progress)
+        evaluation = classifier.evaluate(*files, fast=fast, report=report, progress=progress)
+    if isinstance(evaluation, dict):
+        click.echo("Against the labels in the files:", err=True)
+        print(json.dumps(evaluation, indent=1)) if form == "json" else print_table(
+            cells("", evaluation)
+        )
+        return
     if report:
         click.echo(f"The report is {report / 'index.html'}", err=True)
     if form == "json":

@@ -84,10 +84,10 @@ def restore(scheme: str | None) -> None:
 @bundle_option
 def outdated(bundle: Path | None) -> None:
     """List the symbols that a newer release removed or subdivided, with their successors."""
-    from examiner_app.api.cpc_classifier import open_cpc
+    from examiner_app.api.classifier import Classifier
     from examiner_app.workspace.workspace import Workspace
 
-    reclassifier = open_cpc(bundle).reclassifier
+    reclassifier = Classifier.open(bundle).reclassifier
     with Workspace() as workspace:
         for key in workspace.outdated(reclassifier.history):
             for old in reclassifier.outdated(

@@ -1,22 +1,31 @@
 """Write what was understood of a document."""
 
 import sys
+from functools import cache
 from typing import Any
 
 import orjson
 
+from examiner_app.artifacts.model import Model
 from examiner_app.cli.terminal import printable
 from examiner_app.domain.claims import is_independent
 from examiner_app.domain.patent import PARTS, Patent
-from examiner_app.readers.languages import language_of
+from examiner_app.storage.locations import shipped
+from examiner_app.text.language import language_of
+from examiner_app.text.vocabulary import Vocabulary
 
 
-def _record(patent: Patent) -> dict[str, Any]:
+@cache
+def _vocabulary() -> Vocabulary:
+    return Model.open(shipped("models")).words.vocabulary
+
+
+def document_record(patent: Patent) -> dict[str, Any]:
     ranked = {name: getattr(patent, name) for name in PARTS}
     own = dict(zip(PARTS, patent.original, strict=True)) if patent.original else ranked
     return {
         "id": None if patent.id == patent.source_file else patent.id,
-        "language": language_of(patent),
+        "language": language_of(patent, _vocabulary),
         **own,
         "independent_claims": [
             at for at, claim in enumerate(patent.claims, 1) if is_independent(claim)
@@ -29,11 +38,11 @@ def _record(patent: Patent) -> dict[str, Any]:
 
 
 def _json_line(patent: Patent) -> None:
-    sys.stdout.buffer.write(orjson.dumps(_record(patent), option=orjson.OPT_APPEND_NEWLINE))
+    sys.stdout.buffer.write(orjson.dumps(document_record(patent), option=orjson.OPT_APPEND_NEWLINE))
 
 
 def _summary(patent: Patent) -> None:
-    record = _record(patent)
+    record = document_record(patent)
     lines = {
         "number": patent.id,
         "language": record["language"],

@@ -9,6 +9,7 @@ import click
 from examiner_app.cli.options import bundle_option
 from examiner_app.cli.terminal import print_table
 from examiner_app.domain.errors import ExaminerError
+from examiner_app.domain.spreadsheet import as_cell
 
 
 @click.command()
@@ -18,12 +19,8 @@ def doctor(bundle: Path | None, check: bool) -> None:
     """Show versions, device, bundle, data folder and licences, and check the bundle."""
     from examiner_app.api.classifier import Classifier
     from examiner_app.api.doctor import diagnose, licences
-    from examiner_app.domain.errors import BundleError
 
-    try:
-        classifier, fault = Classifier.open(bundle), None
-    except BundleError as error:
-        classifier, fault = Classifier.starter(), error
+    classifier, fault = Classifier.open_or_starter(bundle)
     print(diagnose(classifier), end="\n\n")
     _check_device() if check else print(licences())
     if fault:
@@ -57,14 +54,11 @@ def _check_device() -> None:
 @bundle_option
 def changes(bundle: Path | None) -> None:
     """List, as CSV, what the imported releases of the scheme added, removed and retitled."""
-    from examiner_app.api.cpc_classifier import open_cpc
+    from examiner_app.api.classifier import Classifier
     from examiner_app.domain.revisions import summarise
-    from examiner_app.domain.spreadsheet import as_cell
 
-    found, writer = (
-        open_cpc(bundle).reclassifier.history.changes,
-        csv.writer(sys.stdout, lineterminator="\n"),
-    )
+    found = Classifier.open(bundle).reclassifier.history.changes
+    writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(["release", "change", "symbol", "title", "old_title"])
     writer.writerows(
         [c.release, c.kind.value, c.symbol, *map(as_cell, (c.title, "".join(c.old_titles[-1:])))]

@@ -2,8 +2,9 @@
 
 from examiner_app.classify.writers import Results
 from examiner_app.cli.terminal import print_table, printable
-from examiner_app.domain.ranking import percent, views_of
+from examiner_app.domain.ranking import percent
 from examiner_app.domain.scheme import SUBCLASS, Scheme
+from examiner_app.views.registry import view_names
 
 
 def print_rankings(results: Results, scheme: Scheme) -> None:
@@ -11,7 +12,7 @@ def print_rankings(results: Results, scheme: Scheme) -> None:
         print(printable(f"{patent.id}  {patent.title}"))
         views = [
             view
-            for view in views_of(scheme)
+            for view in view_names(scheme)
             if any(view in label.views for label in ranking.labels)
         ]
         rows = [

@@ -81,7 +81,7 @@ class Patent:
             "Description": self.description,
         }
         headed = [f"{heading}\n{body}" for heading, body in parts.items() if body]
-        return self.source or "\n\n".join([self.title, *headed]).lstrip("\n")
+        return self.source or "\n\n".join(filter(None, [self.title, *headed]))
 
     @cached_property
     def fingerprint(self) -> str:

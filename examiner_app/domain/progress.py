@@ -11,7 +11,7 @@ def silent(step: str, done: int, total: int) -> None:
 
 
 def chunks(total: int, size: int, step: str = "", progress: Progress = silent) -> Iterator[slice]:
-    """Cover range(total) in slices, reporting before each and after the last."""
+    """Slices that cover range(total), with progress. `itertools.batched` would copy arrays."""
     for start in range(0, total, size):
         progress(step, start, total)
         yield slice(start, min(start + size, total))

@@ -1,6 +1,6 @@
 """What the classifier is asked, and what it answers."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from textwrap import shorten
@@ -10,23 +10,13 @@ from examiner_app.domain.passages import Passage
 from examiner_app.domain.scheme import Level, Scheme
 from examiner_app.domain.symbol import spaced
 
-VIEWS = WORDS, BI_ENCODER, CROSS_ENCODER, NEIGHBOURS, TITLES, GRAPH = (
-    "words",
-    "bi-encoder",
-    "cross-encoder",
-    "neighbours",
-    "titles",
-    "graph",
-)
+WORDS, BI_ENCODER, CROSS_ENCODER = "words", "bi-encoder", "cross-encoder"
+NEIGHBOURS, TITLES, GRAPH = "neighbours", "titles", "graph"
 
 
 OWN_VIEWS = MODEL, RULE = "model", "rule"
 NO_INVENTION = "This does not look like a description of an invention, so nothing is proposed."
 NO_LIKELY_GROUP = "No group is likely enough to propose."
-
-
-def views_of(scheme: Scheme) -> tuple[str, ...]:
-    return OWN_VIEWS if scheme.own else VIEWS
 
 
 def percent(probability: float) -> str:
@@ -55,7 +45,7 @@ class Request:
     fast: bool = False
     """Use the words view alone."""
     deep: bool = True
-    """Let the transformers read too."""
+    """Also run the views that rerank."""
     only: frozenset[str] | None = None
     """Rank just these groups."""
 
@@ -71,7 +61,7 @@ class Suggestion:
     confidence: float
     """The probability that an office gives this symbol; above group level, one beneath it."""
     views: Mapping[str, float]
-    """The same probability by each view alone. A view that had no say is absent."""
+    """The same probability by each view alone. A view without data is absent."""
     passage: Passage | None = None
     role: Role | None = None
     """Its role in the proposed allocation, if it has one."""
@@ -108,14 +98,14 @@ class Ranking:
     places: Mapping[str, float] = field(default_factory=dict)
     """For the candidates and their ancestors: the probability of a right group there or below."""
     groups: Mapping[str, float] = field(default_factory=dict)
-    """The confidence of every group that was weighed, listed or not."""
+    """The confidence of every group that was scored, listed or not."""
     similar: tuple[SimilarPatent, ...] = ()
     read_closely: tuple[Passage, ...] = ()
     """The passages that the transformers read."""
     no_proposal: str | None = None
     """Why there are labels but no allocation."""
     earlier: tuple[EarlierDecision, ...] = ()
-    """They have no say in the probabilities."""
+    """They do not affect the probabilities."""
 
     def find(self, symbol: str) -> tuple[int, Suggestion] | tuple[None, None]:
         """A label's rank, from 1, and the label."""
@@ -164,3 +154,14 @@ class Evidence:
     """The most similar patents that were given the symbol."""
     siblings: Mapping[str, Suggestion] = field(default_factory=dict)
     """The group and its siblings."""
+
+
+@dataclass(frozen=True)
+class About:
+    bundle: str
+    """Differs for every build."""
+    model: str
+    patents: int
+    explained_views: tuple[str, ...]
+    reload_scheme: Callable[[], Scheme]
+    """Can be sent to another process."""

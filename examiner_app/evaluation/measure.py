@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from examiner_app.classify.pipeline import Engine
+from examiner_app.classify.pipeline import Pipeline
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress
@@ -44,10 +44,10 @@ def labelled(patents: Iterable[Patent]) -> list[Patent]:
 
 
 def rank_all(
-    engine: Engine, patents: Sequence[Patent], request: Request, step: str, progress: Progress
+    pipeline: Pipeline, patents: Sequence[Patent], request: Request, step: str, progress: Progress
 ) -> list[Ranking]:
     rankings = []
-    for _, ranking in engine.rank_many(patents, request):
+    for _, ranking in pipeline.rank_many(patents, request):
         rankings.append(ranking)
         progress(step, len(rankings), len(patents))
     return rankings
@@ -61,10 +61,10 @@ def ranked_list_of(ranking: Ranking, truth: Iterable[str]) -> RankedList:
 
 
 def measure(
-    engine: Engine, patents: Sequence[Patent], request: Request, progress: Progress
+    pipeline: Pipeline, patents: Sequence[Patent], request: Request, progress: Progress
 ) -> Evaluation:
     """Every listed symbol is truth, also one that the bundle's scheme lacks."""
-    rankings = rank_all(engine, patents, request, "Ranking", progress)
+    rankings = rank_all(pipeline, patents, request, "Ranking", progress)
     groups = [
         ranked_list_of(ranking, patent.cpc)
         for patent, ranking in zip(patents, rankings, strict=True)
@@ -73,7 +73,7 @@ def measure(
     for level in _DEPTHS:
         if request.fast:
             lifted = rank_all(
-                engine,
+                pipeline,
                 patents,
                 replace(request, level=level),
                 f"Ranking by {level.value}",
@@ -82,9 +82,9 @@ def measure(
         levels[level] = [
             ranked_list_of(lifted[at], truth)
             if request.fast
-            else _ranked_places(engine.scheme, rankings[at], truth, level)
+            else _ranked_places(pipeline.scheme, rankings[at], truth, level)
             for at, patent in enumerate(patents)
-            for truth in [{lift_symbol(engine.scheme, symbol, level) for symbol in patent.cpc}]
+            for truth in [{lift_symbol(pipeline.scheme, symbol, level) for symbol in patent.cpc}]
         ]
     bins = {level.value: reliability(ranked_lists) for level, ranked_lists in levels.items()}
     by_level = {
@@ -101,13 +101,13 @@ def measure(
         | _allocation_scores(patents, rankings),
         by_level,
         {section: ranking_scores(sections[section]) for section in sorted(sections)},
-        _by_frequency(groups, training_count(engine)),
+        _by_frequency(groups, training_count(pipeline)),
         bins,
     )
 
 
-def training_count(engine: Engine) -> Callable[[str], float]:
-    labels = engine.bundle.model.labels
+def training_count(pipeline: Pipeline) -> Callable[[str], float]:
+    labels = pipeline.bundle.model.labels
     return defaultdict(
         float, zip(labels.symbols, labels.usage["given"].tolist(), strict=True)
     ).__getitem__

@@ -1,4 +1,7 @@
-"""Ranking metrics with binary gains, as means over patents."""
+"""Ranking metrics with binary gains, as means over patents.
+
+scikit-learn's want a dense table of patents by all labels. A test checks these against them.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass

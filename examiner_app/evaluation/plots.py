@@ -7,11 +7,11 @@ import numpy as np
 from matplotlib.figure import Figure
 from sklearn.manifold import TSNE
 
-from examiner_app.classify.pipeline import Engine
+from examiner_app.classify.pipeline import Pipeline
 from examiner_app.domain.arrays import unit
 from examiner_app.domain.patent import Patent
 from examiner_app.evaluation.metrics import Bin, Scores
-from examiner_app.text.encoded_patent import encode_patents
+from examiner_app.text.encoded_patent import encode_usable
 
 _BLUE = "#2563a8"
 _MAPPED_SUBCLASSES, _MAPPED_PATENTS = 5, 80
@@ -42,9 +42,9 @@ def reliability_curves(levels: Mapping[str, Sequence[Bin]]) -> Figure:
     return figure
 
 
-def embedding_map(engine: Engine, patents: Sequence[Patent]) -> Figure | None:
+def embedding_map(pipeline: Pipeline, patents: Sequence[Patent]) -> Figure | None:
     """t-SNE of the patents of the commonest subclasses, one a section, and of their labels."""
-    scheme = engine.scheme
+    scheme = pipeline.scheme
     firsts = [(patent.first or patent.cpc[0])[:4] for patent in patents]
     by_section: dict[str, str] = {}
     for subclass, _ in Counter(first for first in firsts if first in scheme.nodes).most_common():
@@ -55,22 +55,16 @@ def embedding_map(engine: Engine, patents: Sequence[Patent]) -> Figure | None:
         members = [
             patent for patent, first in zip(patents, firsts, strict=True) if first == subclass
         ]
-        encoded_patents = [
-            r
-            for r in encode_patents(members[:_MAPPED_PATENTS], engine.bundle.model)
-            if not r.statement
-        ]
-        reader = engine.panel.close_reader()
-        vectors += (
-            list(reader.encode(encoded_patents))
-            if reader and encoded_patents
-            else [r.vector for r in encoded_patents]
-        )
-        owners += [number] * len(encoded_patents)
+        usable = encode_usable(members[:_MAPPED_PATENTS], pipeline.bundle.model.words)
+        transformer, no_labels = pipeline.transformer(), [np.zeros(0, np.int64)] * len(usable)
+        outputs = transformer.run(usable, no_labels) if transformer and usable else usable
+        vectors += [output.vector for output in outputs]
+        owners += [number] * len(usable)
         # A subclass is the mean of its groups, each counting by its training patents.
         subtree = scheme.subtree(scheme.nodes[subclass])
         labels.append(
-            (engine.bundle.usage["given"][subtree] + 1e-3) @ engine.bundle.labels.vectors[subtree]
+            (pipeline.bundle.usage["given"][subtree] + 1e-3)
+            @ pipeline.bundle.labels.vectors[subtree]
         )
     if len(vectors) < 10:
         return None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from examiner_app.classify.pipeline import Engine
+from examiner_app.classify.pipeline import Pipeline
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress
 from examiner_app.domain.ranking import Request
@@ -31,10 +31,10 @@ _PUBLISHED = dict(
 
 
 def run_protocols(
-    engine: Engine, patents: Sequence[Patent], evaluation: Evaluation, progress: Progress
+    pipeline: Pipeline, patents: Sequence[Patent], evaluation: Evaluation, progress: Progress
 ) -> dict[str, Scores]:
     """In each, candidates and truth are cut down to a set of groups, as in the paper."""
-    scheme, count_of = engine.scheme, training_count(engine)
+    scheme, count_of = pipeline.scheme, training_count(pipeline)
     known = [scheme.symbols[node] for node in np.flatnonzero(scheme.assignable).tolist()]
     in_g = sorted(
         (s for s in known if s.startswith("G") and count_of(s)), key=count_of, reverse=True
@@ -46,7 +46,9 @@ def run_protocols(
     results = {SUBCLASSES: evaluation.by_level["subclass"]}
     for name, groups in sets.items():
         if labelled := [patent for patent in patents if groups.intersection(patent.cpc)]:
-            rankings = rank_all(engine, labelled, Request(only=groups), f"Ranking {name}", progress)
+            rankings = rank_all(
+                pipeline, labelled, Request(only=groups), f"Ranking {name}", progress
+            )
             pairs = zip(labelled, rankings, strict=True)
             ranked_lists = [
                 ranked_list_of(ranking, groups.intersection(patent.cpc))

@@ -1,13 +1,14 @@
 """Write an evaluation as one web page with its pictures."""
 
 from collections.abc import Mapping, Sequence
-from html import escape
 from pathlib import Path
+from string.templatelib import Template
 
 from matplotlib.figure import Figure
 
-from examiner_app.classify.pipeline import Engine
+from examiner_app.classify.pipeline import Pipeline
 from examiner_app.domain.errors import InputError
+from examiner_app.domain.markup import html
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress
 from examiner_app.evaluation import plots
@@ -45,34 +46,34 @@ def check_report_folder(folder: Path) -> None:
 
 def write_report(
     folder: Path,
-    engine: Engine,
+    pipeline: Pipeline,
     patents: Sequence[Patent],
     evaluation: Evaluation,
     progress: Progress,
 ) -> None:
     mark_as_output(folder)
 
-    def picture(name: str, figure: Figure | None) -> str:
+    def picture(name: str, figure: Figure | None) -> Template:
         if figure is None:
-            return "<p>There are too few patents to draw.</p>"
+            return t"<p>There are too few patents to draw.</p>"
         figure.savefig(folder / f"{name}.svg")
-        return f'<img src="{name}.svg" alt="Plot: {name}">'
+        return t'<img src="{name}.svg" alt="Plot: {name}">'
 
-    bundle, views = engine.bundle, ablate(engine, patents, progress)
+    bundle, views = pipeline.bundle, ablate(pipeline, patents, progress)
     sections = {
         "Overall": [
-            f"<p>Model {escape(bundle.model.name)}; release {escape(bundle.scheme.release)}, "
-            f"{bundle.scheme.assignable.sum():,} groups; {bundle.patents:,} patents in "
-            "the corpus. "
-            "Every listed symbol is truth, gains are binary, "
-            "and figures are means over patents.</p>",
+            t"<p>Model {bundle.model.name}; release {bundle.scheme.release}, "
+            t"{bundle.scheme.assignable.sum():,} groups; {bundle.patents:,} patents in "
+            t"the corpus. "
+            t"Every listed symbol is truth, gains are binary, "
+            t"and figures are means over patents.</p>",
             _table(
                 "measure", {name: {"value": value} for name, value in evaluation.overall.items()}
             ),
         ],
         "Each view alone, and left out": [
-            "<p>The ranker is not refitted. The cross-encoder reads the shortlist of all views, "
-            "so its figure alone owes something to them.</p>",
+            t"<p>The ranker is not refitted. The cross-encoder reads the shortlist of all views, "
+            t"so its figure alone owes something to them.</p>",
             picture("views", plots.bars(views, "NDCG@10")),
             _table("views", views),
         ],
@@ -89,33 +90,30 @@ def write_report(
             picture("calibration", plots.reliability_curves(evaluation.reliability))
         ],
         "The PARL paper's protocols": [
-            "<p>The data differ, so these figures do not rank the two systems: the paper trains a "
-            "model for each label set, on up to 1.6 million other patents with one or two labels "
-            "each. "
-            "Here one model ranks within each set. The held-out groups are those of these patents "
-            "that no training patent has.</p>",
-            _table("protocol", run_protocols(engine, patents, evaluation, progress)),
+            t"<p>The data differ, so these figures do not rank the two systems: the paper trains a "
+            t"model for each label set, on up to 1.6 million other patents with one or two labels "
+            t"each. "
+            t"Here one model ranks within each set. The held-out groups are those of these patents "
+            t"that no training patent has.</p>",
+            _table("protocol", run_protocols(pipeline, patents, evaluation, progress)),
         ],
         "Patents and labels (t-SNE)": [
-            "<p>Dots are patents by the "
-            f"{'bi-encoder' if bundle.model.transformer else 'words view'}; "
-            "stars are subclasses.</p>",
-            picture("t-sne", plots.embedding_map(engine, patents)),
+            t"<p>Dots are patents by the "
+            t"{'bi-encoder' if bundle.model.transformer else 'words view'}; "
+            t"stars are subclasses.</p>",
+            picture("t-sne", plots.embedding_map(pipeline, patents)),
         ],
     }
-    body = "\n".join(f"<h2>{title}</h2>\n{''.join(parts)}" for title, parts in sections.items())
-    page, title = folder / "index.html", _TITLE
-    head = (
-        '<!doctype html><html lang="en"><meta '
-        f'charset="utf-8"><title>{title}</title><style>{_STYLE}</style>'
-    )
-    page.write_text(f"{head}\n<h1>{title}</h1>\n{body}</html>\n", "utf-8")
+    body = [t"<h2>{title}</h2>\n{parts}\n" for title, parts in sections.items()]
+    head = t'<!doctype html><html lang="en"><meta charset="utf-8"><title>{_TITLE}</title>'
+    page = t"{head}<style>{_STYLE}</style>\n<h1>{_TITLE}</h1>\n{body}</html>\n"
+    (folder / "index.html").write_text(html(page), "utf-8")
 
 
-def _table(corner: str, rows: Mapping[str, Scores]) -> str:
+def _table(corner: str, rows: Mapping[str, Scores]) -> Template:
     header, *lines = cells(corner, rows)
 
-    def row(tag: str, texts: list[str]) -> str:
-        return f"<tr>{''.join(f'<{tag}>{escape(text)}</{tag}>' for text in texts)}</tr>"
+    def row(tag: str, texts: list[str]) -> Template:
+        return t"<tr>{[t'<{tag}>{text}</{tag}>' for text in texts]}</tr>"
 
-    return f"<table>{row('th', header)}{''.join(row('td', line) for line in lines)}</table>"
+    return t"<table>{row('th', header)}{[row('td', line) for line in lines]}</table>"

@@ -30,9 +30,22 @@ class Calibration:
         weights = self.weights[name]
         return sigmoid(table @ weights[:-1] + weights[-1])
 
+    def of_view(self, view: str, log_shares: Floats, encoded: EncodedPatent) -> Floats:
+        """A view that is newer than the model has no calibration, and shows its shares."""
+        inputs = view_inputs(view, log_shares, encoded)
+        return self(inputs) if inputs[0] in self.weights else np.exp(log_shares).clip(max=1)
+
+    def of_view_by_place(
+        self, view: str, scores: ViewScores, scheme: Scheme, places: Ints, encoded: EncodedPatent
+    ) -> Floats:
+        inputs = view_place_inputs(view, scores, scheme, places, encoded)
+        if inputs[0] in self.weights:
+            return self(inputs)
+        return mass_beneath(scheme, scores.top_labels, scores.shares, places).clip(max=1)
+
 
 def blend_inputs(logits: Floats, columns: FeatureColumns) -> Floats:
-    """The ranker's second stage is linear in these: the merit, and what the transformers add."""
+    """The ranker's second stage is linear in the logit and in what the transformers add."""
 
     def column(name: str) -> Floats:
         return columns.get(name, np.zeros(len(logits)))
@@ -46,14 +59,13 @@ def blend_inputs(logits: Floats, columns: FeatureColumns) -> Floats:
     for view in (BI_ENCODER, WORDS):
         inputs += [column(f"{view}.log_share"), column(f"{view}.match_over_parent")]
         inputs += [np.log(column(f"{view}.{mass}") + 1e-3) for mass in _MASSES]
-    if "label.alike" in columns:  # a model of format 1 has no weights for these
-        inputs += [np.log1p(column("label.alike")), np.log1p(column("label.weighed"))]
-        inputs += [column(f"label.{share}") for share in DEV_LIKE_SHARES]
+    inputs += [np.log1p(column("label.alike")), np.log1p(column("label.weighed"))]
+    inputs += [column(f"label.{share}") for share in DEV_LIKE_SHARES]
     return np.stack(inputs, axis=1)
 
 
 def group_inputs(name: str, scores: Floats, columns: FeatureColumns, extra: int = 0) -> Inputs:
-    """A group's probability, from its score and from how strong the field is."""
+    """A group's probability, from its score and from those of all the candidates."""
     total = float(np.logaddexp.reduce(scores[: len(scores) - extra]))
     about_patent = [
         total,

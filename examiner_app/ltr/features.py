@@ -1,4 +1,4 @@
-"""What the ranker knows about each candidate label."""
+"""The ranker's features. Their names are keys of the stored weights, and cannot change."""
 
 from collections.abc import Mapping
 
@@ -6,10 +6,10 @@ import numpy as np
 
 from examiner_app.artifacts.bundle import Bundle
 from examiner_app.artifacts.labels import SHARES
-from examiner_app.domain.arrays import Flags, Floats, Ints
+from examiner_app.domain.arrays import Floats, Ints
 from examiner_app.domain.scheme import MAIN_GROUP, SUBCLASS, Scheme
 from examiner_app.domain.symbol import is_additional_only
-from examiner_app.text.encoded_patent import EncodedPatent
+from examiner_app.ltr.candidates import Candidates
 from examiner_app.views.base import FeatureColumns, ViewScores
 
 DEV_LIKE_SHARES = (
@@ -34,25 +34,21 @@ def mass_beneath(scheme: Scheme, nodes: Ints, values: Floats, places: Ints) -> F
 
 
 def build_features(
-    bundle: Bundle,
-    encoded: EncodedPatent,
-    by_view: Mapping[str, ViewScores],
-    nodes: Ints,
-    extra: int = 0,
+    bundle: Bundle, candidates: Candidates, nodes: Ints, extra: int = 0
 ) -> FeatureColumns:
-    """Named columns. A view without an opinion has none, which the ranker reads as absent.
+    """A view without data has no columns, which the ranker reads as absent.
 
     The last `extra` nodes are no context: no other node's features depend on them.
     """
-    context = np.arange(len(nodes)) < len(nodes) - extra
     columns = _about_labels(bundle, _places_of(bundle.scheme, nodes))
-    columns["patent.words"] = np.full(len(nodes), min(encoded.subject_words, 60))
-    return columns | view_features(bundle.scheme, by_view, nodes, context)
+    columns["patent.words"] = np.full(len(nodes), min(candidates.encoded.subject_words, 60))
+    return columns | view_features(bundle.scheme, candidates.by_view, nodes, extra)
 
 
 def view_features(
-    scheme: Scheme, by_view: Mapping[str, ViewScores], nodes: Ints, context: Flags
+    scheme: Scheme, by_view: Mapping[str, ViewScores], nodes: Ints, extra: int = 0
 ) -> FeatureColumns:
+    context = np.arange(len(nodes)) < len(nodes) - extra
     places, columns = _places_of(scheme, nodes), FeatureColumns()
     for name, view_scores in by_view.items():
         log_shares = view_scores.log_share_of(nodes)
@@ -95,10 +91,7 @@ def _about_labels(bundle: Bundle, places: Ints) -> FeatureColumns:
         "same_subclass": subclasses[:, None] == subclasses,
         "above": (nodes[:, None] < nodes) & (nodes < bundle.scheme.ends[nodes, None]),
     }
-    if bundle.dev_like_beneath is not None:
-        shares = np.log(
-            (bundle.dev_like_beneath[places] + 1) / (bundle.usage["beneath"][places] + 10)
-        )
-        columns |= {"weighed": usage["weighed"], "alike": usage["alike"]}
-        columns |= dict(zip(DEV_LIKE_SHARES, shares, strict=True))
+    shares = np.log((bundle.dev_like_beneath[places] + 1) / (bundle.usage["beneath"][places] + 10))
+    columns |= {"weighed": usage["weighed"], "alike": usage["alike"]}
+    columns |= dict(zip(DEV_LIKE_SHARES, shares, strict=True))
     return {f"label.{name}": values for name, values in columns.items()}

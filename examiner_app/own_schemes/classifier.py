@@ -8,9 +8,8 @@ from pathlib import Path
 import numpy as np
 import orjson
 
-from examiner_app.api.classifier import About, Classifier
-from examiner_app.classify.pipeline import batches
 from examiner_app.classify.scope import Scope
+from examiner_app.classify.streaming import batches
 from examiner_app.domain.arrays import Floats, top_k
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.explanation import Explanation
@@ -20,6 +19,7 @@ from examiner_app.domain.ranking import (
     MODEL,
     OWN_VIEWS,
     RULE,
+    About,
     Evidence,
     Ranking,
     Request,
@@ -28,6 +28,7 @@ from examiner_app.domain.ranking import (
 )
 from examiner_app.domain.scheme import Level, Scheme, squeezed
 from examiner_app.evaluation.metrics import Scores
+from examiner_app.own_schemes.explain import explain_model, explain_rules
 from examiner_app.own_schemes.model import THRESHOLD, SchemeModel
 from examiner_app.own_schemes.reviews import labels_in
 from examiner_app.readers.json_lines import patent_of
@@ -37,7 +38,7 @@ from examiner_app.text.encoded_patent import encode_patents
 from examiner_app.workspace.workspace import Workspace
 
 
-class OwnClassifier(Classifier):
+class OwnClassifier:
     def __init__(self, artifact: ArtifactFolder) -> None:
         self.model = model = SchemeModel.load(artifact)
         # A project's models follow when its classes are renamed.
@@ -62,14 +63,14 @@ class OwnClassifier(Classifier):
         return next(self.rank_many([patent], request))[1]
 
     def rank_many(
-        self, patents: Iterable[Patent], request: Request | None = None
+        self, patents: Iterable[Patent], request: Request
     ) -> Iterator[tuple[Patent, Ranking]]:
-        request, model = request or Request(), self.model
+        model = self.model
         if request.level is not Level.GROUP:
             raise InputError("Only the CPC has main groups and subclasses.")
         wanted = Scope.of(self.scheme, request).nodes
         for batch in batches(patents, 256):
-            encoded_patents = encode_patents(batch, model.words.model)
+            encoded_patents = encode_patents(batch, model.words.model.words)
             features, hits = model.inputs_of_encoded(encoded_patents)
             views = zip(
                 model.probabilities(features, hits),
@@ -95,7 +96,7 @@ class OwnClassifier(Classifier):
                     else self._ranking(labels, likely, encoded.notes),
                 )
 
-    def search(self, text: str, count: int = 30) -> list[str]:
+    def search(self, text: str, count: int) -> list[str]:
         lines, words = self.model.definition.lines, text.casefold().split()
         exact = [line.symbol for line in lines if squeezed(line.symbol) == squeezed(text)]
         alike = [
@@ -128,13 +129,11 @@ class OwnClassifier(Classifier):
         notes = notes if proposed else ("No class of this scheme is likely.", *notes)
         return Ranking(labels, notes=notes, allocation=proposed, places=classes, groups=classes)
 
-    def _evidence(self, patent: Patent, node: int, deep: bool) -> Evidence:
+    def evidence(self, node: int) -> Evidence:
         line = self.model.definition.lines[node]
         return Evidence(line.symbol, line.rule and f"Rule: {line.rule}", "")
 
-    def _explain(self, patent: Patent, node: int, view: str, progress: Progress) -> Explanation:
-        from examiner_app.own_schemes.explain import explain_model, explain_rules
-
+    def explain(self, patent: Patent, node: int, view: str, progress: Progress) -> Explanation:
         if view == RULE:
             return explain_rules(self.model.definition, patent, node)
         return explain_model(self.model, patent, node, progress)

@@ -57,12 +57,12 @@ class SchemeDefinition:
     def read(cls, source: str | Path, stored: bool = False) -> SchemeDefinition:
         """From a file, or by the name of a built-in scheme. A `stored` one has ids, or is of
         format 1, where a class was known by its symbol."""
-        path, lines = (
+        path = (
             Path(source)
             if Path(source).exists()
-            else built_in_schemes().get(str(source), Path(source)),
-            [],
+            else built_in_schemes().get(str(source), Path(source))
         )
+        lines = []
         for number, cells in read_csv_file(path, ("symbol", "parent", "rule")):
             row = defaultdict(str, {name: from_cell(cell.strip()) for name, cell in cells.items()})
             k = (row["k"] or row["threshold"] or "1").removesuffix(".0")

@@ -18,11 +18,9 @@ from examiner_app.text.encoded_patent import encode_one
 
 
 def explain_model(model: SchemeModel, patent: Patent, node: int, progress: Progress) -> Explanation:
-    scheme, features, encoded = (
-        model.definition.scheme,
-        model.features,
-        encode_one(patent, model.words.model),
-    )
+    scheme = model.definition.scheme
+    features = model.features
+    encoded = encode_one(patent, model.words.model.words)
 
     def score(inputs: torch.Tensor) -> torch.Tensor:
         return model.logits(inputs, False)[:, scheme.subtree(node)].amax(dim=1)
@@ -39,10 +37,8 @@ def explain_model(model: SchemeModel, patent: Patent, node: int, progress: Progr
                 progress,
             )
         )
-    nearest, vector = (
-        encodings_of([encoded], model.words).nearest,
-        torch.from_numpy(encoded.vector)[None].float(),
-    )
+    nearest = encodings_of([encoded], model.words).nearest
+    vector = torch.from_numpy(encoded.vector)[None].float()
     # The head's mean slope, from the average patent to this one, stands in for a label's vector.
     slope = IntegratedGradients(
         lambda vectors: score(features.of_vectors(vectors, nearest.repeat(len(vectors), axis=0))),

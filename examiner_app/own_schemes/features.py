@@ -1,4 +1,4 @@
-"""What a head sees of a patent: the words view's opinion, or a transformer's."""
+"""A head's input features: from the words view, or from a transformer."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -88,7 +88,7 @@ class WordsFeatures(torch.nn.Module):
         return torch.cat([_VECTOR_WEIGHT * (vectors - self.mean), _PROFILE_WEIGHT * profile], dim=1)
 
     def _spread(self, vectors: torch.Tensor, nearest: Ints) -> torch.Tensor:
-        """The root of the belief at or beneath each kept place."""
+        """The root of the probability at or beneath each kept place."""
         words = self._words
         labels, priors = words.labels.vectors[nearest], label_prior(words.usage["given"][nearest])
         scores = (torch.from_numpy(labels) @ vectors[..., None])[..., 0] + torch.from_numpy(priors)

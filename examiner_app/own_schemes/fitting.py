@@ -46,11 +46,9 @@ def _fit_head(
     train, validation = (
         Batch(pool, pool.encodings(progress), sample.splits[s]) for s in ("train", "validation")
     )
-    features, definition, tuned = (
-        _features(pool, train, options, device),
-        sample.definition,
-        bool(options.encoder),
-    )
+    features = _features(pool, train, options, device)
+    definition = sample.definition
+    tuned = bool(options.encoder)
     width = features(train[:1]).shape[1]
     head = HEADS[options.head](width, definition.lineage)
     boost = MISSED_BY_RULES - math.log(POSITIVE_WEIGHT * sample.thinning)
@@ -129,15 +127,11 @@ def fit_correction(
     hits = torch.from_numpy(np.concatenate([reviewed[1], unreviewed[1][every]])).float()
     with torch.no_grad():
         logits = scheme_model.uncorrected(features)
-    targets, weights = (
-        start(features, logits, hits).sigmoid(),
-        torch.full(hits.shape, UNREVIEWED_WEIGHT),
-    )
+    targets = start(features, logits, hits).sigmoid()
+    weights = torch.full(hits.shape, UNREVIEWED_WEIGHT)
     known = torch.from_numpy(truth).float()
-    targets[: len(truth)], weights[: len(truth)] = (
-        known.nan_to_num(),
-        ~known.isnan() * (1 + 0.5 * known.nan_to_num()),
-    )
+    targets[: len(truth)] = known.nan_to_num()
+    weights[: len(truth)] = ~known.isnan() * (1 + 0.5 * known.nan_to_num())
     fitted = [values.clone().requires_grad_() for values in vars(start).values()]
     optimiser = torch.optim.LBFGS(fitted, max_iter=30, line_search_fn="strong_wolfe")
 

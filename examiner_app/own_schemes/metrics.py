@@ -1,4 +1,7 @@
-"""Hierarchical precision, recall and F1. Truth and probabilities already include ancestors."""
+"""Hierarchical precision, recall and F1. Truth and probabilities already include ancestors.
+
+Counted here, since a scikit-learn call for each class would slow a retraining. A test compares.
+"""
 
 import numpy as np
 from sklearn.metrics import average_precision_score, precision_recall_curve

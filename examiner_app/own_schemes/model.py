@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from examiner_app.artifacts.bundle import Bundle
-from examiner_app.artifacts.model import Model, StoredTransformer
+from examiner_app.artifacts.model import Model
 from examiner_app.domain.arrays import Flags, Floats
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress, chunks, silent
@@ -21,6 +21,7 @@ from examiner_app.own_schemes.pool import encodings_of
 from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.artifact_folder import ArtifactFolder, write_artifact
 from examiner_app.text.encoded_patent import EncodedPatent, encode_patents
+from examiner_app.text.stored_transformer import StoredTransformer
 
 THRESHOLD = 0.5
 RULE_BONUS = 4.0
@@ -75,7 +76,7 @@ class SchemeModel:
 
     def inputs_of(self, patents: Sequence[Patent]) -> tuple[torch.Tensor, Flags]:
         """New patents' features and weak labels."""
-        return self.inputs_of_encoded(encode_patents(patents, self.words.model))
+        return self.inputs_of_encoded(encode_patents(patents, self.words.model.words))
 
     def inputs_of_encoded(
         self, encoded_patents: Sequence[EncodedPatent]
@@ -99,10 +100,8 @@ class SchemeModel:
             self.logits(features[part], False if hits is None else hits[part]).sigmoid().numpy()
             for part in chunks(len(features), 4096)
         ]
-        likely, scheme = (
-            np.concatenate([np.zeros((0, len(self.definition.lines))), *parts]),
-            self.definition.scheme,
-        )
+        likely = np.concatenate([np.zeros((0, len(self.definition.lines))), *parts])
+        scheme = self.definition.scheme
         return np.stack(
             [likely[:, scheme.subtree(node)].max(axis=1) for node in range(len(scheme))], axis=1
         )
@@ -139,13 +138,10 @@ class SchemeModel:
             return {key: torch.tensor(values) for key, values in (folder / name).arrays().items()}
 
         definition = SchemeDefinition.of(
-            facts["own"],
-            SchemeDefinition.read(folder.path / "scheme.csv", stored=True).lines,
+            facts["own"], SchemeDefinition.read(folder.path / "scheme.csv", stored=True).lines
         )
-        words, correction = (
-            Bundle.starter(Model.load(facts["model"], folder / "model")),
-            Correction(**state("correction")),
-        )
+        words = Bundle.starter(Model.load(facts["model"], folder / "model"))
+        correction = Correction(**state("correction"))
         features: Features = WordsFeatures(words, state("features"))
         if (folder / "transformer").exists():
             from examiner_app.text.transformer import DeviceTransformer

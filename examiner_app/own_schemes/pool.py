@@ -145,7 +145,7 @@ class Pool:
             rows = range(len(self))
             parts = [
                 encodings_of(
-                    encode_patents([self[row] for row in rows[part]], self.model), self.words
+                    encode_patents([self[row] for row in rows[part]], self.model.words), self.words
                 )
                 for part in chunks(len(self), 512, "Reading the patents", progress)
             ]

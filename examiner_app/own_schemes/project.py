@@ -212,7 +212,7 @@ class SchemeProject:
         from examiner_app.own_schemes.model import SchemeModel
 
         if (number := self.current) and number not in self._saved:
-            with suppress(BundleError):  # a damaged model is no rival
+            with suppress(BundleError):  # a damaged model is not compared
                 self._saved = {
                     number: SchemeModel.load(open_artifact(self.bundle(number), "bundle"))
                 }

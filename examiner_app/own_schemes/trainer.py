@@ -87,11 +87,9 @@ class Trainer:
             self._unreviewed, uncertainty @ (self._hits.sum(axis=0) + 5.0) ** -0.5, -1
         )
         shortlist = top_k(priority, min(30 * count, int(self._unreviewed.sum())))
-        priority, vectors, chosen = (
-            priority[shortlist],
-            unit(self._features[shortlist].float().numpy()),
-            [],
-        )
+        priority = priority[shortlist]
+        vectors = unit(self._features[shortlist].float().numpy())
+        chosen = []
         for _ in range(min(count, len(shortlist))):
             chosen.append(at := int(priority.argmax()))
             priority *= 1 - (vectors @ vectors[at]).clip(0, 1) ** 4
@@ -118,10 +116,8 @@ class Trainer:
 
     def report(self) -> dict[str, Any]:
         """Counts, curves and scores, each under a name that says which labels it is against."""
-        scheme, tested = (
-            self.definition.scheme,
-            np.searchsorted(self._rows, self.sample.splits["test"]),
-        )
+        scheme = self.definition.scheme
+        tested = np.searchsorted(self._rows, self.sample.splits["test"])
         ranked_lists = {
             WEAK: (self._hits[tested], self.model.probabilities(self._features[tested], None))
         }

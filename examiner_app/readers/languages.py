@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from examiner_app.domain.patent import PARTS, Patent
+from examiner_app.domain.patent import PARTS
 
 Versions = Mapping[str, Any]
 """One part's text by language. The key is empty where the document does not say."""
@@ -27,14 +27,3 @@ def in_languages(language: str, **parts: Versions) -> dict[str, Any]:
     if english == own or not any(english.values()):
         return {"language": language, **own}
     return {"language": language, **english, "original": tuple(own.values())}
-
-
-def language_of(patent: Patent) -> str:
-    """As the document declares it, else by its text."""
-    text = " ".join([patent.title, patent.abstract, *patent.claims[:5], patent.description[:3000]])
-    # A few plain words, such as a title, are too little to go by.
-    if patent.language or (len(text) < 80 and text.isascii()):
-        return patent.language or "en"
-    import py3langid
-
-    return str(py3langid.classify(text.lower())[0])

@@ -66,7 +66,7 @@ def _value(element: etree._Element | None, path: str = ".", name: str = "val") -
 
 
 class _Numbering:
-    """Word's automatic numbers, which are not in the text."""
+    """Word's automatic numbers, which are not in the text. python-docx does not compute them."""
 
     def __init__(self, definitions: etree._Element, styles: etree._Element) -> None:
         self._styles = {_value(s, name="styleId"): s for s in styles.iterfind("{*}style")}

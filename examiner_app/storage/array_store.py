@@ -1,4 +1,7 @@
-"""Arrays and lists of text as memory-mapped `.npy` files."""
+"""Arrays and lists of text as memory-mapped `.npy` files.
+
+NumPy writes and maps each array. Only the folder's layout is ours, and stored bundles fix it.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path

@@ -68,6 +68,19 @@ def inspect_artifact(path: Path, kind: str) -> ArtifactFolder:
 def _check_format(path: Path, manifest: dict[str, Any]) -> None:
     if manifest["format"] > FORMAT:
         raise BundleError(f"{path} was made by a newer Examiner. Upgrade Examiner to open it.")
+    # What an own scheme stores has not changed with the formats.
+    if (
+        manifest["format"] < FORMAT
+        and manifest["kind"] != "examiner-pool"
+        and "own" not in manifest.get("facts", ())
+    ):
+        step = "Train it again, into a new folder."
+        if manifest["kind"] == "examiner-bundle":
+            step = (
+                "Rename its folder to old-bundle, and run `examiner build` with your scheme and "
+                "--corpus old-bundle/content-*/corpus/*/patents.jsonl.gz"
+            )
+        raise BundleError(f"{path} is of format {manifest['format']}, which is too old. {step}")
 
 
 def _damaged(path: Path, kind: str, how: str) -> BundleError:
@@ -161,7 +174,7 @@ def _read_manifest(path: Path, kind: str) -> dict[str, Any]:
 
 
 def check_replaceable(path: Path, kind: str) -> None:
-    """Never write among someone's own files, or over a newer format."""
+    """Never write among someone's own files, or over another format."""
     if not path.exists():
         return
     try:

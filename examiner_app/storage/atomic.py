@@ -1,4 +1,7 @@
-"""Write a file so that it is either the old one or the whole new one."""
+"""Write a file so that it is either the old one or the whole new one.
+
+By hand, since the standard library has no such call, and `atomicwrites` is no longer kept.
+"""
 
 import os
 import tempfile

@@ -5,6 +5,8 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from platformdirs import user_data_path
+
 BULK_PAGE = "https://www.cooperativepatentclassification.org/cpcSchemeAndDefinitions/bulk"
 MANIFEST = "manifest.json"
 OUTPUT_MARK = ".examiner-output"
@@ -20,8 +22,6 @@ def shipped(name: str) -> Path:
 
 
 def home() -> Path:
-    from platformdirs import user_data_path
-
     return Path(os.environ.get("EXAMINER_HOME") or user_data_path("Examiner", appauthor=False))
 
 

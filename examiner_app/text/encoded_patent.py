@@ -1,30 +1,24 @@
-"""Read patents once for all views: choose passages, weigh them, and encode them."""
+"""Encode patents once, for all the views."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import chain, islice
 
 import numpy as np
 from scipy import sparse
 
-from examiner_app.artifacts.model import Model
 from examiner_app.domain.arrays import Floats, Ints, unit
 from examiner_app.domain.errors import InputError
-from examiner_app.domain.passages import Part, Passage, passages_of, under_title
+from examiner_app.domain.passages import Part, Passage, passages_of
 from examiner_app.domain.patent import Patent
 from examiner_app.text.language import detect_foreign
+from examiner_app.text.passage_choice import PART_WEIGHTS, PassageChoice, SplitPassage
 from examiner_app.text.words import Words, locate_words
-from examiner_app.text.words_encoder import text_token_weights
+from examiner_app.text.words_encoder import WordsEncoder, text_token_weights
 
-# A part's passages share its weight, so a long description cannot drown the rest.
-PART_WEIGHTS = {
-    Part.SUMMARY: 1.0,
-    Part.INDEPENDENT_CLAIM: 0.4,
-    Part.DEPENDENT_CLAIM: 0.2,
-    Part.DESCRIPTION: 1.3,
-}
+KEY_PASSAGES = 4
 # Of passages that match a label about equally, an examiner would cite the weightier.
 _CITING_BONUS = {
     Part.SUMMARY: 1.0,
@@ -32,55 +26,49 @@ _CITING_BONUS = {
     Part.DEPENDENT_CLAIM: 0.4,
     Part.DESCRIPTION: 0.8,
 }
-MIN_SUBJECT_WORDS = 2
-KEY_PASSAGES = 4
-NOTHING = "Nothing to classify: the text names no technical subject."
-NO_TEXT = "Nothing to classify: there is no title, abstract or other text."
-FOREIGN = "This language is not supported: the model reads English only."
 
 
-@dataclass(frozen=True, eq=False)
 class EncodedPatent:
-    patent: Patent
-    model: Model
-    passages: list[Passage]
-    """Those in English."""
-    titled: list[Passage]
-    """The same as the models read them: each under the title."""
-    weights: Floats
-    """Of each passage; they sum to one."""
-    passage_vectors: Floats
-    """Of the headed passages."""
-    vector: Floats
-    subject_words: int
-    statement: str | None
-    """Why the patent cannot be classified."""
-    notes: tuple[str, ...]
-    _batch_bags: sparse.csr_array
-    _rows: Ints
+    """A patent's chosen passages and their vectors. The rest is computed when a view asks."""
+
+    def __init__(
+        self, patent: Patent, choice: PassageChoice, batch: _EncodedBatch, rows: slice
+    ) -> None:
+        self.patent, self.encoder = patent, batch.encoder
+        self._choice, self._batch, self._rows = choice, batch, rows
+        self.passages, self.titled = [split.passage for split in choice.chosen], choice.titled
+        self.weights, self.subject_words = choice.weights, choice.subject_words
+        self.statement, self.notes = choice.statement, choice.notes
+        self.passage_vectors = vectors = batch.vectors[rows]
+        self.vector: Floats = vectors[0] if len(vectors) == 1 else unit(self.weights @ vectors)
 
     @cached_property
     def bags(self) -> sparse.csr_array:
-        return self._batch_bags[self._rows]
+        """Passages by tokens."""
+        return self._batch.bags[self._rows]
+
+    @cached_property
+    def words(self) -> Words:
+        return self._batch.words.regroup(self._choice.titled_words)
 
     def support(self, labels: Floats) -> Floats:
         """Labels by passages: how well they match, with a little more for the weightier parts."""
-        return labels @ self._bare_vectors.T + [_CITING_BONUS[p.part] for p in self.passages]
+        return labels @ self._untitled_vectors.T + [_CITING_BONUS[p.part] for p in self.passages]
 
     @cached_property
-    def _bare_vectors(self) -> Floats:
+    def _untitled_vectors(self) -> Floats:
         """A passage is cited for what it says itself, and not for the title above it."""
         if self.titled == self.passages:
             return self.passage_vectors
-        encoder = self.model.words
-        return encoder.encode(text_token_weights(encoder.vocabulary, _words_of(self.passages)))
+        words = self._batch.words.regroup([[split.words] for split in self._choice.chosen])
+        return self.encoder.encode(text_token_weights(self.encoder.vocabulary, words))
 
     @cached_property
     def key_rows(self) -> list[int]:
-        """Passages to read closely: the opening, the first independent claim, the most typical."""
+        """For the costly views: the opening, the first independent claim, and the most typical."""
         parts = [passage.part for passage in self.passages]
         firsts = [parts.index(p) for p in (Part.SUMMARY, Part.INDEPENDENT_CLAIM) if p in parts]
-        priority = self.passage_vectors @ self.vector + [0.2 * PART_WEIGHTS[part] for part in parts]
+        priority = self.passage_vectors @ self.vector + [0.2 * PART_WEIGHTS[p] for p in parts]
         return list(dict.fromkeys([*firsts, *np.argsort(-priority).tolist()]))[:KEY_PASSAGES]
 
     @property
@@ -90,17 +78,13 @@ class EncodedPatent:
     @cached_property
     def key_weights(self) -> Floats:
         weights = np.array([PART_WEIGHTS[p.part] for p in self.key_passages], np.float32)
-        return np.asarray(weights / weights.sum())
+        return weights / weights.sum()
 
     @cached_property
     def key_words(self) -> list[Floats]:
         """For each key passage, the vectors of its meaningful words."""
-        return self.model.words.encode_words(_words_of(self.key_passages))
-
-    @cached_property
-    def graph_vector(self) -> Floats:
-        assert self.model.graph
-        return unit(self.weights @ self.model.graph.encode(self.bags))
+        stretches = [self._choice.titled_words[row] for row in self.key_rows]
+        return self.encoder.encode_words(self._batch.words.regroup(stretches))
 
     @cached_property
     def tokens(self) -> sparse.csr_array:
@@ -108,12 +92,8 @@ class EncodedPatent:
         return sparse.csr_array(self.weights[None]) @ self.bags
 
     @cached_property
-    def words(self) -> Words:
-        return _words_of(self.titled)
-
-    @cached_property
     def occurrences(self) -> tuple[Ints, Ints, Floats]:
-        return self.model.words.vocabulary.occurrences(self.words)
+        return self.encoder.vocabulary.occurrences(self.words)
 
     @cached_property
     def spans(self) -> Ints:
@@ -124,8 +104,8 @@ class EncodedPatent:
 
     @cached_property
     def terms(self) -> dict[str, float]:
-        """Every stem, known to the model or not, by how much it says; the most telling first."""
-        vocabulary, words = self.model.words.vocabulary, self.words
+        """Every stem, known to the model or not, with its TF-IDF weight; the highest first."""
+        vocabulary, words = self.encoder.vocabulary, self.words
         counts: dict[str, float] = defaultdict(float)
         weights = words.opening_weights * self.weights[words.owners]
         by_word = np.bincount(words.sequence, weights, len(words.distinct)) * words.meaningful
@@ -139,103 +119,54 @@ class EncodedPatent:
         }
 
 
-def encode_patents(patents: Sequence[Patent], model: Model) -> list[EncodedPatent]:
+@dataclass(frozen=True, eq=False)
+class _EncodedBatch:
+    encoder: WordsEncoder
+    words: Words
+    bags: sparse.csr_array
+    vectors: Floats
+
+
+def encode_patents(patents: Sequence[Patent], encoder: WordsEncoder) -> list[EncodedPatent]:
     if len(patents) > 1:
-        return _encode(patents, model)
-    return [_encode_cached(patent, model) for patent in patents]
+        return _encode(patents, encoder)
+    return [_encode_cached(patent, encoder) for patent in patents]
 
 
-@lru_cache(3)
-def _encode_cached(patent: Patent, model: Model) -> EncodedPatent:
-    """The patent on the desk is ranked twice, and explained for each selected label."""
-    return _encode([patent], model)[0]
+def encode_usable(patents: Sequence[Patent], encoder: WordsEncoder) -> list[EncodedPatent]:
+    """Leaves out those that cannot be classified."""
+    return [encoded for encoded in encode_patents(patents, encoder) if not encoded.statement]
 
 
-def _encode(patents: Sequence[Patent], model: Model) -> list[EncodedPatent]:
-    by_patent = [passages_of(patent) for patent in patents]
-    passages = [passage for group in by_patent for passage in group]
-    words = _words_of(passages)
-    subjects, foreign = detect_foreign(words, model.words.vocabulary)
-    spans = list(pairwise(np.cumsum([0, *map(len, by_patent)]).tolist()))
-    kept = [[row for row in range(*span) if subjects[row] and not foreign[row]] for span in spans]
-    sizes, titled = [sum(subjects[row] for row in rows) for rows in kept], passages.copy()
-    for patent, rows in zip(patents, kept, strict=True):
-        as_read = under_title(patent, [passages[row] for row in rows])
-        del rows[: len(rows) - len(as_read)]  # a title that now only heads the others
-        for row, passage in zip(rows, as_read, strict=True):
-            titled[row] = passage
-    bags = text_token_weights(
-        model.words.vocabulary, words if titled == passages else _words_of(titled)
-    )
-    vectors = model.words.encode(bags)
-    encoded_patents = []
-    for patent, rows, subject_words, (start, end) in zip(patents, kept, sizes, spans, strict=True):
-        english, foreign_count = [passages[row] for row in rows], sum(foreign[start:end])
-        weights = _passage_weights(english, [subjects[row] for row in rows])
-        statement = None if subject_words >= MIN_SUBJECT_WORDS else _why_not(patent, foreign_count)
-        notes = () if statement else _notes(patent, foreign_count, end - start)
-        vector = vectors[rows[0]] if len(rows) == 1 else unit(weights @ vectors[rows])
-        encoded_patents.append(
-            EncodedPatent(
-                patent,
-                model,
-                english,
-                [titled[row] for row in rows],
-                weights,
-                vectors[rows],
-                vector,
-                subject_words,
-                statement,
-                notes,
-                bags,
-                np.array(rows, np.int64),
-            )
-        )
-    return encoded_patents
-
-
-def _words_of(passages: list[Passage]) -> Words:
-    return Words.of([passage.model_input for passage in passages])
-
-
-def encode_one(patent: Patent, model: Model) -> EncodedPatent:
+def encode_one(patent: Patent, encoder: WordsEncoder) -> EncodedPatent:
     """Refuses a patent that cannot be classified."""
-    (encoded,) = encode_patents([patent], model)
-    if encoded.statement:
+    if (encoded := _encode_cached(patent, encoder)).statement:
         raise InputError(encoded.statement)
     return encoded
 
 
-def _why_not(patent: Patent, foreign_passages: int) -> str:
-    if foreign_passages or (patent.language not in ("", "en") and not patent.original):
-        return FOREIGN
-    return NOTHING if patent.has_text else NO_TEXT
+@lru_cache(3)
+def _encode_cached(patent: Patent, encoder: WordsEncoder) -> EncodedPatent:
+    """The open patent is ranked twice, and explained for each selected label."""
+    return _encode([patent], encoder)[0]
 
 
-def _passage_weights(passages: list[Passage], subject_words: list[int]) -> Floats:
-    """A passage of few words says little, also where it is all that its part has."""
-    sizes = Counter(passage.part for passage in passages)
-    weights = np.array(
-        [
-            PART_WEIGHTS[passage.part] / sizes[passage.part] * min(count / 20, 1) ** 0.5
-            for passage, count in zip(passages, subject_words, strict=True)
-        ],
-        np.float32,
-    )
-    return weights / weights.sum() if passages else weights
-
-
-def _notes(patent: Patent, foreign: int, passages: int) -> tuple[str, ...]:
-    notes = list(patent.notes)
-    if patent.original:
-        notes.append(
-            f"The document is not in English ({patent.language}): only its English parts were used."
-        )
-    if foreign:
-        notes.append(f"{foreign} of {passages} passages are not in English and were left out.")
-    if not patent.abstract:
-        parts = {"title": patent.title, "claims": patent.claims, "description": patent.description}
-        notes.append(
-            f"No abstract: ranked from the {' and '.join(name for name in parts if parts[name])}."
-        )
-    return tuple(notes)
+def _encode(patents: Sequence[Patent], encoder: WordsEncoder) -> list[EncodedPatent]:
+    by_patent = [passages_of(patent) for patent in patents]
+    passages = list(chain.from_iterable(by_patent))
+    words = Words.of([passage.model_input for passage in passages])
+    language = detect_foreign(words, encoder.vocabulary)
+    split = map(SplitPassage, passages, words.stretches, *language, strict=True)
+    choices = [
+        PassageChoice.among(list(islice(split, len(own))), patent)
+        for patent, own in zip(patents, by_patent, strict=True)
+    ]
+    texts = [stretches for choice in choices for stretches in choice.titled_words]
+    as_read = words if texts == [[at] for at in words.stretches] else words.regroup(texts)
+    bags = text_token_weights(encoder.vocabulary, as_read)
+    batch = _EncodedBatch(encoder, words, bags, encoder.encode(bags))
+    ends = np.cumsum([len(choice.chosen) for choice in choices]).tolist()
+    return [
+        EncodedPatent(patent, choice, batch, slice(end - len(choice.chosen), end))
+        for patent, choice, end in zip(patents, choices, ends, strict=True)
+    ]

@@ -22,9 +22,7 @@ def invention_score(encoded: EncodedPatent) -> float:
     table, words = _word_weights(), encoded.words
     weights = np.array([table.get(word, 0.0) for word in words.distinct])
     counted = np.array([word.isalpha() for word in words.distinct])
-    passages, held = np.divmod(
-        np.unique(words.owners * len(counted) + words.sequence), len(counted)
-    )
+    passages, held = words.distinct_by_text
     sums, sizes = (sums_by(passages, v[held], len(words.lengths)) for v in (weights, counted))
     return float(encoded.weights @ (sums / np.sqrt(np.maximum(sizes, 1)))) + table[""]
 

@@ -1,10 +1,12 @@
 """Tell English technical prose from other languages, small talk and noise."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 
 from examiner_app.domain.arrays import Floats, sums_by
+from examiner_app.domain.patent import Patent
 from examiner_app.text.vocabulary import Vocabulary
 from examiner_app.text.words import STOP_WORDS, Words
 
@@ -33,11 +35,9 @@ def detect_foreign(words: Words, vocabulary: Vocabulary) -> tuple[list[int], lis
 
     sizes = np.fromiter(map(len, distinct), np.int64)
     alphabetic = np.array([word.isalpha() for word in distinct], bool)
-    stop, strange, chatty = (
-        among(STOP_WORDS) * (sizes > 1),
-        among(_FOREIGN_WORDS),
-        among(_SMALL_TALK),
-    )
+    stop = among(STOP_WORDS) * (sizes > 1)
+    strange = among(_FOREIGN_WORDS)
+    chatty = among(_SMALL_TALK)
     known = (
         (vocabulary.stems_in(words) >= 0) * alphabetic * (sizes > 2) * (1 - strange) * (1 - chatty)
     )
@@ -51,8 +51,18 @@ def detect_foreign(words: Words, vocabulary: Vocabulary) -> tuple[list[int], lis
     english, rest = per_text(known + 2 * stop), per_text(unknown + 2 * strange)
     foreign = english < MIN_ENGLISH_SHARE * (english + rest)
     foreign &= per_text(strange + other_script) + per_text(unknown) / 8 >= 1
-    once = np.sort(words.owners * len(distinct) + words.sequence)
-    owners, numbers = np.divmod(once[np.diff(once, prepend=-1) > 0], max(len(distinct), 1))
+    owners, numbers = words.distinct_by_text
     subjects = np.bincount(owners, known[numbers], texts)
     subjects[subjects < 1.5 * per_text(chatty)] = 0
     return subjects.astype(int).tolist(), foreign.tolist()
+
+
+def language_of(patent: Patent, vocabulary: Callable[[], Vocabulary]) -> str:
+    """As the document declares it, else as the ranking sees it. The library only names a
+    language that `detect_foreign` has found: it is slow to load, and errs on short passages."""
+    text = " ".join([patent.title, patent.abstract, *patent.claims[:5], patent.description[:3000]])
+    if patent.language or not detect_foreign(Words.of([text]), vocabulary())[1][0]:
+        return patent.language or "en"
+    import py3langid
+
+    return next(code for code, _ in py3langid.rank(text.lower()) if code != "en")

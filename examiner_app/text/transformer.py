@@ -13,10 +13,10 @@ import torch
 from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoModel, PreTrainedModel
 
-from examiner_app.artifacts.model import StoredTransformer
 from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.quantised import Quantised
 from examiner_app.text.device import Device
+from examiner_app.text.stored_transformer import StoredTransformer
 
 
 class PatentTransformer(torch.nn.Module):

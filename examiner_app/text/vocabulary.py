@@ -106,10 +106,8 @@ class Vocabulary:
     def _spelling(self, words: Words, stems: Ints, pieces: tuple[Ints, Ints]) -> sparse.csr_array:
         """Distinct words by tokens."""
         stemmed = np.flatnonzero(stems >= 0)
-        owners, tokens = (
-            np.append(pieces[0], stemmed),
-            np.append(pieces[1], len(self.pieces) + stems[stemmed]),
-        )
+        owners = np.append(pieces[0], stemmed)
+        tokens = np.append(pieces[1], len(self.pieces) + stems[stemmed])
         return sparse.csr_array(
             (np.ones(len(owners), np.float32), (owners, tokens)), (len(words.distinct), len(self))
         )

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain, pairwise, starmap
 
 import numpy as np
 import Stemmer
@@ -64,6 +64,27 @@ class Words:
         numbers = {word: at for at, word in enumerate(dict.fromkeys(chain.from_iterable(split)))}
         sequence = np.fromiter(map(numbers.__getitem__, chain.from_iterable(split)), np.int64)
         return cls(list(numbers), sequence, np.fromiter(map(len, split), np.int64))
+
+    def regroup(self, texts: Sequence[Sequence[range]]) -> Words:
+        """Other texts, each made of stretches of `sequence`, without splitting anything again."""
+        stretches = (self.sequence[at.start : at.stop] for text in texts for at in text)
+        sequence = np.concatenate([self.sequence[:0], *stretches])
+        used, firsts, numbers = np.unique(sequence, return_index=True, return_inverse=True)
+        order = np.argsort(firsts)
+        distinct = [self.distinct[word] for word in used[order].tolist()]
+        lengths = np.array([sum(map(len, text)) for text in texts], np.int64)
+        return Words(distinct, np.argsort(order)[numbers], lengths)
+
+    @cached_property
+    def stretches(self) -> list[range]:
+        """Where each text stands in `sequence`."""
+        return list(starmap(range, pairwise([0, *np.cumsum(self.lengths).tolist()])))
+
+    @cached_property
+    def distinct_by_text(self) -> tuple[Ints, Ints]:
+        """Each word once for each text that has it: the texts, and positions in `distinct`."""
+        pairs = np.sort(self.owners * len(self.distinct) + self.sequence)
+        return np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], max(len(self.distinct), 1))
 
     @cached_property
     def stems(self) -> list[str]:

@@ -1,7 +1,8 @@
 """The words model: a text is a weighted sum of token vectors, refined by one hidden layer."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -32,6 +33,16 @@ def title_token_weights(vocabulary: Vocabulary, words: Words) -> sparse.csr_arra
     counts = vocabulary.count(words)
     lengths = np.maximum(counts[:, : len(vocabulary.pieces)].sum(axis=1), 1)
     return sparse.diags_array((lengths**-0.5).astype(np.float32)) @ counts.sqrt()
+
+
+def residual_layer[Array: Any](plain: Array, head: Mapping[str, Array]) -> Array:
+    """The hidden layer, added to its input. Ranking, training and explaining all use this one,
+    so it keeps to what NumPy and torch have in common."""
+    return plain + hidden_output(plain @ head["inner"], head)
+
+
+def hidden_output[Array: Any](inputs: Array, head: Mapping[str, Array]) -> Array:
+    return (inputs + head["bias"]).clip(min=0) @ head["outer"]
 
 
 def compact(bags: sparse.csr_array) -> tuple[Ints, sparse.csr_array]:
@@ -71,9 +82,7 @@ class WordsEncoder:
 
     def encode(self, bags: sparse.csr_array) -> Floats:
         """A unit vector for each row of `text_token_weights`."""
-        plain = unit(self.sum_tokens(bags))
-        hidden = np.maximum(plain @ self.head["inner"] + self.head["bias"], 0)
-        return unit(plain + hidden @ self.head["outer"])
+        return unit(residual_layer(unit(self.sum_tokens(bags)), self.head))
 
     def encode_titles(self, titles: Sequence[str]) -> Floats:
         """What each title adds to its label's vector."""

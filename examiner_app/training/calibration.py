@@ -21,7 +21,7 @@ from examiner_app.ltr.calibration import (
     view_place_inputs,
 )
 from examiner_app.ltr.network import RankerNetwork
-from examiner_app.ltr.ranker import Ranker, ScoredCandidates, weigh, weigh_closely
+from examiner_app.ltr.ranker import Ranker, ScoredCandidates
 from examiner_app.training.conditions import Condition
 from examiner_app.training.examples import Examples
 from examiner_app.training.losses import listwise_loss
@@ -31,17 +31,17 @@ _PLACES_FROM_EVERY = 3
 
 
 def calibrate(
-    conditions: Sequence[Condition], merit: RankerNetwork, dev: Examples, progress: Progress
+    conditions: Sequence[Condition], network: RankerNetwork, dev: Examples, progress: Progress
 ) -> Ranker:
     quick, deep = [], []
     for number, condition in enumerate(conditions):
-        panel, step = condition.panel, f"Calibrating ({number + 1} of {len(conditions)})"
-        for candidate_sets in condition.hear(dev, number, step, progress):
-            scored_sets = [weigh(panel, merit, candidates) for candidates in candidate_sets]
+        pipeline, step = condition.pipeline, f"Calibrating ({number + 1} of {len(conditions)})"
+        pipeline.ranker = Ranker(network, np.ones(1), Calibration({}))
+        for candidate_sets in condition.retrieve(dev, number, step, progress):
+            scored_sets = list(map(pipeline.rank, candidate_sets))
             quick += [(condition, scored) for scored in scored_sets]
-            if panel.close_reader():
-                closer = weigh_closely(panel, merit, scored_sets)
-                deep += [(condition, scored) for scored in closer]
+            if pipeline.transformer():
+                deep += [(condition, scored) for scored in pipeline.rerank(scored_sets)]
     if not quick:
         raise InputError("None of the patents to calibrate on has English text to rank.")
     progress("Fitting the probabilities", 0, 0)
@@ -50,20 +50,22 @@ def calibrate(
         for c, w in deep
     ]
     blend = fit_blend(blend_cases) if deep else np.ones(1)
-    blending = Ranker(merit, blend, Calibration({}))
-    weights = _fit((blending.inputs(w), _truth(c, w, w.nodes)) for c, w in [*quick, *deep])
-    ranker = Ranker(merit, blend, Calibration(weights))
+    blending = Ranker(network, blend, Calibration({}))
+    weights = _fit(
+        (blending.calibration_inputs(w), _truth(c, w, w.nodes)) for c, w in [*quick, *deep]
+    )
+    ranker = Ranker(network, blend, Calibration(weights))
     cases = enumerate(deep or quick)
     weights = weights | _fit(
         sample
         for at, (c, w) in cases
         for sample in _samples(ranker, c, w, dev.scheme, at % _PLACES_FROM_EVERY == 0)
     )
-    return Ranker(merit, blend, Calibration(weights))
+    return Ranker(network, blend, Calibration(weights))
 
 
 def fit_blend(cases: Sequence[tuple[Floats, Floats]]) -> Floats:
-    """Linear weights that rank best, drawn a little towards the first stage's merit alone."""
+    """Linear weights that rank best, drawn a little towards the network's logit alone."""
     inputs = pad_sequence([torch.from_numpy(table).float() for table, _ in cases], True)
     gains = pad_sequence([torch.from_numpy(column) for _, column in cases], True, -1)
     plain = torch.eye(inputs.shape[2])[0]
@@ -88,7 +90,7 @@ def _truth(condition: Condition, scored: ScoredCandidates, nodes: Ints) -> Flags
 def _samples(
     ranker: Ranker, condition: Condition, scored: ScoredCandidates, whole: Scheme, with_places: bool
 ) -> Iterator[tuple[Inputs, Flags]]:
-    scheme, encoded = condition.panel.bundle.scheme, scored.candidates.encoded
+    scheme, encoded = condition.pipeline.bundle.scheme, scored.candidates.encoded
     given = [whole.nodes[symbol] for symbol in encoded.patent.cpc if symbol in whole.nodes]
     covering = {whole.symbols[place] for node in given for place in (*whole.ancestors(node), node)}
 
@@ -109,7 +111,7 @@ def _samples(
             yield view_place_inputs(view, view_scores, scheme, places, encoded), truth
     if with_places:
         places, truth = above(scored.nodes)
-        yield place_inputs(scheme, scored.nodes, ranker.confidences(scored), places), truth
+        yield place_inputs(scheme, scored.nodes, ranker.probabilities(scored), places), truth
 
 
 def _fit(samples: Iterator[tuple[Inputs, Flags]]) -> dict[str, Floats]:

@@ -12,16 +12,17 @@ from examiner_app.artifacts.build import Contents, write_contents
 from examiner_app.artifacts.bundle import Bundle
 from examiner_app.artifacts.corpus import CorpusBuilder
 from examiner_app.artifacts.model import Model
+from examiner_app.classify.pipeline import Pipeline
 from examiner_app.domain.arrays import Floats, Ints
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.placement import SymbolPlacer
 from examiner_app.domain.progress import Progress, chunks
 from examiner_app.domain.scheme import SUBCLASS
-from examiner_app.ltr.candidates import Candidates, Panel
+from examiner_app.ltr.candidates import Candidates
 from examiner_app.readers.definitions import Definition
 from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.artifact_folder import stage
-from examiner_app.text.encoded_patent import encode_patents
+from examiner_app.text.encoded_patent import encode_usable
 from examiner_app.training.examples import Examples, gains_of
 from examiner_app.training.stages import digest
 
@@ -30,11 +31,11 @@ TITLE_ONLY_SHARE = 0.08
 
 @dataclass(frozen=True, eq=False)
 class Condition:
-    panel: Panel
+    pipeline: Pipeline
     share: float
     """Of the training patents, how many are ranked in this condition."""
 
-    def hear(
+    def retrieve(
         self, examples: Examples, seed: int, step: str, progress: Progress
     ) -> Iterator[list[Candidates]]:
         """Some patents lose their abstract, so that the ranker also knows short texts."""
@@ -47,13 +48,12 @@ class Condition:
             for patent in examples.patents
         ]
         for part in chunks(len(patents), 64, step, progress):
-            encoded_patents = encode_patents(patents[part], self.panel.bundle.model)
-            if usable := [encoded for encoded in encoded_patents if not encoded.statement]:
-                yield self.panel.hear(usable)
+            if usable := encode_usable(patents[part], self.pipeline.bundle.model.words):
+                yield self.pipeline.retrieve(usable)
 
     def gains(self, patent: Patent, nodes: Ints) -> Floats:
         """Zero for a wrong label, and for a right one how much it matters."""
-        symbols = [self.panel.bundle.scheme.symbols[node] for node in nodes.tolist()]
+        symbols = [self.pipeline.bundle.scheme.symbols[node] for node in nodes.tolist()]
         weights = gains_of(patent, symbols) / gains_of(patent, patent.cpc).mean()
         return np.where([symbol in patent.cpc for symbol in symbols], weights, 0)
 
@@ -81,16 +81,18 @@ def conditions_for(
     )
     one_field = np.flatnonzero(subclasses == np.bincount(subclasses).argmax())
 
-    def with_corpus(bundle: Bundle, rows: Ints, size: int) -> Panel:
+    def with_corpus(bundle: Bundle, rows: Ints, size: int) -> Pipeline:
         builder = CorpusBuilder(model, SymbolPlacer(bundle.scheme))
         builder.add(examples[rng.permutation(rows)[:size]].patents)
-        return Panel(replace(bundle, corpora=[corpus for corpus in [builder.corpus()] if corpus]))
+        return Pipeline(
+            replace(bundle, corpora=[corpus for corpus in [builder.corpus()] if corpus])
+        )
 
     everyone = np.arange(len(examples))
     return [
-        Condition(Panel(full), 1.0),
-        Condition(Panel(scheme_only), 0.5),
-        Condition(Panel(starter), 0.3),
+        Condition(Pipeline(full), 1.0),
+        Condition(Pipeline(scheme_only), 0.5),
+        Condition(Pipeline(starter), 0.3),
         Condition(with_corpus(scheme_only, everyone, 8000), 0.1),
         Condition(with_corpus(scheme_only, one_field, 500), 0.1),
         Condition(with_corpus(starter, everyone, 30), 0.05),

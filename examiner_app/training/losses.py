@@ -35,7 +35,7 @@ class BatchLabels:
 
 
 class LabelSampler:
-    """Rivals are the batch's own labels and random ones, each corrected for its chance."""
+    """Negatives are the batch's own labels and random ones, each corrected for its chance."""
 
     def __init__(
         self, labels: sparse.csr_array, counts: Ints, assignable: Flags, batch: int, extra: int
@@ -61,11 +61,9 @@ def contrastive_loss(
     def tensor(array: Floats | Ints) -> torch.Tensor:
         return torch.from_numpy(array).to(texts.device)
 
-    rows, columns, scaled = (
-        tensor(batch_labels.rows),
-        tensor(batch_labels.columns),
-        texts * COSINE_SCALE,
-    )
+    rows = tensor(batch_labels.rows)
+    columns = tensor(batch_labels.columns)
+    scaled = texts * COSINE_SCALE
     right = (scaled[rows] * labels[columns]).sum(dim=1) + tensor(batch_labels.right_offsets)
     wrong = _WrongMass.apply(scaled, labels, tensor(batch_labels.offsets), rows, columns)
     sizes = np.maximum(np.bincount(batch_labels.rows, minlength=len(weights)), 1)

@@ -10,14 +10,14 @@ from examiner_app.domain.arrays import Floats
 from examiner_app.domain.progress import Progress, chunks
 
 SHARED_PAIRS = 0.1
-"""Twins have this share of their word pairs in common, as a cosine, counting rare pairs only."""
+"""The least cosine between near-duplicates, over their rare word pairs."""
 _MOST_HOLDERS = 60
 """A commoner pair says little, and the cost of comparing grows with its square."""
 _FEWEST_PAIRS = 20
 
 
 def count_near_duplicates(texts: Sequence[str], progress: Progress) -> Floats:
-    """For each text, how many of the others are its twins."""
+    """For each text, how many of the others nearly repeat it."""
     if not texts:
         return np.zeros(0, np.float32)
     step = "Finding repeated patents"

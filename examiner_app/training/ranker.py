@@ -1,7 +1,8 @@
-"""Fit the ranker's first stage, on patents that the views have not seen."""
+"""Fit the ranker's network, on patents that the views have not seen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import torch
@@ -13,26 +14,30 @@ from examiner_app.domain.errors import InputError
 from examiner_app.domain.progress import Progress
 from examiner_app.ltr.features import build_features
 from examiner_app.ltr.network import (
+    LAYERS,
+    ONE_WAY,
     RELATIONS,
     RankerNetwork,
     Scaling,
     feature_table,
+    forward,
     relation_tables,
 )
 from examiner_app.training.conditions import Condition
 from examiner_app.training.examples import Examples
 from examiner_app.training.losses import listwise_loss
-from examiner_app.training.ranker_network import TrainableNetwork
 from examiner_app.training.schedule import Step, shuffled_batches
 
 NETWORKS = 3
+HIDDEN = 192
+MESSAGE = 16
 EPOCHS = 4
 BATCH = 32
 MIN_STEPS = 100
 VIEW_DROPOUT = 0.08
-FIRST_LOOK_WEIGHT = 0.3
+AUXILIARY_WEIGHT = 0.3
 POINTWISE_WEIGHT = 0.1
-"""Makes merits mean the same from one patent to the next, which a ranking loss does not."""
+"""Makes logits mean the same from one patent to the next, which a ranking loss does not."""
 _QUANTILES = np.linspace(0, 1, 33).clip(1e-3, 1 - 1e-3)
 
 
@@ -51,26 +56,15 @@ def fit_ranker_network(
     tables, relations, gains = [], [], []
     for number, condition in enumerate(conditions):
         step = f"Ranking held-out patents ({number + 1} of {len(conditions)})"
-        for candidates in (
-            candidates
-            for batch in condition.hear(examples, number, step, progress)
-            for candidates in batch
-        ):
+        for candidates in chain.from_iterable(condition.retrieve(examples, number, step, progress)):
             if names and len(candidates.by_view) > 2 and rng.random() < VIEW_DROPOUT:
-                dropped = rng.choice(list(candidates.by_view))
-                candidates = replace(
-                    candidates,
-                    by_view={n: o for n, o in candidates.by_view.items() if n != dropped},
-                )
-            nodes = candidates.candidates()
-            columns = build_features(
-                condition.panel.bundle, candidates.encoded, candidates.by_view, nodes
-            )
+                candidates = candidates.without(rng.choice(list(candidates.by_view)))
+            columns = build_features(condition.pipeline.bundle, candidates, candidates.nodes)
             if not number:
                 names += [n for n, column in columns.items() if column.ndim == 1 and n not in names]
             tables.append(feature_table(columns, names))
             relations.append(np.rint(255 * np.sqrt(relation_tables(columns))).astype(np.uint8))
-            gains.append(condition.gains(candidates.encoded.patent, nodes))
+            gains.append(condition.gains(candidates.encoded.patent, candidates.nodes))
     if not tables:
         raise InputError("None of the held-out patents has English text to rank.")
 
@@ -84,14 +78,8 @@ def fit_ranker_network(
         for rest in zip(relations[::-1], gains[::-1], strict=True)
     ]
     states = [_train(cases, seed, progress) for seed in range(NETWORKS)]
-    stacked = {name: np.stack([state[name].numpy() for state in states]) for name in states[0]}
-    return RankerNetwork(
-        scaling,
-        {
-            name: np.ascontiguousarray(w.transpose(0, 2, 1) if w.ndim == 3 else w[:, None])
-            for name, w in stacked.items()
-        },
-    )
+    stacked = {name: np.stack([state[name].detach() for state in states]) for name in states[0]}
+    return RankerNetwork(scaling, stacked)
 
 
 def _fit_scaling(names: list[str], table: Floats) -> Scaling:
@@ -111,8 +99,8 @@ def _fit_scaling(names: list[str], table: Floats) -> Scaling:
 
 def _train(cases: Sequence[_Case], seed: int, progress: Progress) -> dict[str, torch.Tensor]:
     torch.manual_seed(seed)
-    network = TrainableNetwork(cases[0].inputs.shape[1])
-    optimiser = torch.optim.AdamW(network.parameters(), 3e-3, weight_decay=0.3, fused=True)
+    weights = _initial_weights(cases[0].inputs.shape[1])
+    optimiser = torch.optim.AdamW(weights.values(), 3e-3, weight_decay=0.3, fused=True)
     epochs = max(EPOCHS, MIN_STEPS * BATCH / len(cases))
     batches = shuffled_batches(len(cases), BATCH, epochs, seed)
     for number, rows in enumerate(batches):
@@ -123,12 +111,35 @@ def _train(cases: Sequence[_Case], seed: int, progress: Progress) -> dict[str, t
         for table, case in zip(relations, batch, strict=True):
             table[:, : len(case.gains), : len(case.gains)] = case.relations
         inputs = pad_sequence([case.inputs for case in batch], True).float()
-        before, after = network(inputs, relations.div_(255).square_(), gains >= 0)
+        relations.div_(255).square_()
+        before, after = forward(torch, weights, inputs, relations, gains >= 0, torch.Tensor.detach)
         optimiser.zero_grad()
-        (_loss(after, gains) + FIRST_LOOK_WEIGHT * _loss(before, gains)).backward()
+        (_loss(after, gains) + AUXILIARY_WEIGHT * _loss(before, gains)).backward()
         Step(rows, np.random.default_rng(), number, len(batches)).set_rates(optimiser, warm_up=100)
         optimiser.step()
-    return network.state_dict()
+    return weights
+
+
+def _initial_weights(inputs: int) -> dict[str, torch.Tensor]:
+    half, related = HIDDEN // 2, (len(RELATIONS) + ONE_WAY) * (MESSAGE + 2)
+    shapes = {
+        "linear": (inputs, 1),
+        "first": (inputs, HIDDEN),
+        "second": (HIDDEN, half),
+        "pooled": (HIDDEN, half),
+        "output": (half, 1),
+        "message": (half, MESSAGE),
+        "related": (related, HIDDEN),
+        "own": (half, HIDDEN),
+        "change": (HIDDEN, 1),
+    }
+    weights = {}
+    for name, shape in shapes.items():
+        layer = torch.nn.Linear(*shape)
+        weights[f"{LAYERS[name]}.weight"] = layer.weight.detach().T.contiguous()
+        weights[f"{LAYERS[name]}.bias"] = layer.bias.detach()[None]
+    weights[f"{LAYERS['output']}.bias"].fill_(-3)  # most candidates are wrong
+    return {name: values.requires_grad_() for name, values in weights.items()}
 
 
 def _loss(logits: torch.Tensor, gains: torch.Tensor) -> torch.Tensor:

@@ -105,9 +105,7 @@ def train_views(
         else:
             parts["transformer"] = stage(work, "transformer", transformer_key, transformer)
         if settings.second_round_patents:
-            base, transformer_key = (
-                assemble(work, parts),
-                digest(transformer_key, settings.second_round_patents),
-            )
+            base = assemble(work, parts)
+            transformer_key = digest(transformer_key, settings.second_round_patents)
             parts["transformer"] = stage(work, "transformer", transformer_key, transformer)
     return parts

@@ -66,10 +66,8 @@ def _choose_stems_and_pairs(words: Words, pieces: list[str]) -> tuple[Vocabulary
     )
     if not len(chosen):
         raise InputError("The corpus has too little text to train on.")
-    stems, shares = (
-        every_stem[chosen].tolist(),
-        (document_counts / len(words.lengths)).astype(np.float32),
-    )
+    stems = every_stem[chosen].tolist()
+    shares = (document_counts / len(words.lengths)).astype(np.float32)
     unpaired = Vocabulary(pieces, stems, np.zeros(0, np.int64), shares)
     numbers = unpaired.stems_in(words)
     starts, keys = unpaired.pairs_in(words, numbers)

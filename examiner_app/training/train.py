@@ -1,7 +1,7 @@
 """Train every view and the ranker, and seal them as a model.
 
 The ranker must learn from patents that the views have not seen, and the views should see every
-patent. So the views are trained twice: a rehearsal without some patents, which the ranker is
+patent. So the views are trained twice: first without some patents, which the ranker is
 fitted on, and then for good. The dev patents calibrate the result.
 """
 
@@ -141,7 +141,7 @@ def _train_parts(
         ),
     )
 
-    def merit(folder: ArrayStore, _: Path) -> None:
+    def network(folder: ArrayStore, _: Path) -> None:
         fit_ranker_network(
             conditions_for(partial_model, rest, definitions, work, progress), held_out, progress
         ).save(folder)
@@ -152,7 +152,7 @@ def _train_parts(
             folder
         )
 
-    network_folder = stage(work, "merit", digest(partial_model.name, held_out, FORMAT), merit)
+    network_folder = stage(work, "merit", digest(partial_model.name, held_out, FORMAT), network)
     parts = train_views(examples, definitions, settings, device, work, progress)
     model = assemble(work, parts)
     return parts | {

@@ -44,12 +44,10 @@ def train_transformer(
     second_round = model.transformer is not None
     scheme, words, scaler = examples.scheme, model.words, device.gradient_scaler()
     vectors = device.tensor(model.labels.vectors_in(scheme, words, progress)[:])
-    # Every label in use is a rival, so the hardest negatives are always among them.
+    # Every label in use is a negative, so the hardest negatives are always among them.
     negatives = np.flatnonzero(examples.counts)
-    negative_vectors, prior = (
-        vectors[torch.from_numpy(negatives)],
-        label_prior(examples.counts[negatives]),
-    )
+    negative_vectors = vectors[torch.from_numpy(negatives)]
+    prior = label_prior(examples.counts[negatives])
     negative_prior = device.tensor(prior)
     if model.transformer:
         network = PatentTransformer.load(model.transformer).requires_grad_().moved(device)

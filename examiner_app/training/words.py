@@ -9,7 +9,7 @@ from scipy import sparse
 from torch.nn.functional import normalize
 
 from examiner_app.artifacts.labels import LearnedLabels
-from examiner_app.domain.arrays import Floats, Ints, table_of
+from examiner_app.domain.arrays import Ints, table_of
 from examiner_app.domain.progress import Progress, chunks
 from examiner_app.domain.scheme import NO_PARENT
 from examiner_app.readers.definitions import Definition
@@ -22,6 +22,7 @@ from examiner_app.text.words_encoder import (
     PARENT_SHARE,
     WordsEncoder,
     compact,
+    residual_layer,
     text_token_weights,
     title_token_weights,
 )
@@ -58,18 +59,16 @@ class _Network(torch.nn.Module):
         self.outer.weight.data *= 0.1
 
     def forward(self, sums: torch.Tensor) -> torch.Tensor:
-        plain, gain = normalize(sums), self.width**0.5
-        return normalize(plain + self.outer(self.inner(plain * gain).relu()) / gain)
+        return normalize(residual_layer(normalize(sums), self.head()))
 
-    def head(self, share: float) -> dict[str, Floats]:
+    def head(self, share: float = 1) -> dict[str, torch.Tensor]:
         """The hidden layer as `WordsEncoder` has it, for a share of the whole."""
         gain = self.width**0.5
-        head = {
+        return {
             "inner": self.inner.weight.T * gain,
             "bias": self.inner.bias,
             "outer": self.outer.weight.T * share / gain,
         }
-        return {name: values.detach().contiguous().cpu().numpy() for name, values in head.items()}
 
 
 class WordsTrainer:
@@ -121,7 +120,8 @@ class WordsTrainer:
             name = f"Training the words view ({seed + 1} of {len(checkpoints)})"
             network = self._run(name, seed, checkpoint)
             self._vectors += network.table.vectors / len(checkpoints)
-            heads.append(network.head(share=1 / len(checkpoints)))
+            head = network.head(share=1 / len(checkpoints))
+            heads.append({name: v.detach().contiguous().cpu().numpy() for name, v in head.items()})
         self._head = {
             name: np.concatenate([head[name] for head in heads], axis=int(name == "inner"))
             for name in heads[0]

@@ -1,1 +1,1 @@
-"""The views. Each forms its own opinion of a patent's labels."""
+"""The views. Each scores a patent's labels in its own way."""

@@ -1,17 +1,22 @@
-"""The one result type that every view returns."""
+"""What every view gets, and what it returns."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from examiner_app.artifacts.bundle import Bundle
 from examiner_app.artifacts.corpus import Corpus
 from examiner_app.domain.arrays import Flags, Floats, Ints, top_k
 from examiner_app.text.encoded_patent import EncodedPatent
 
+if TYPE_CHECKING:  # importing it loads torch
+    from examiner_app.views.transformer_pass import TransformerOutput, TransformerPass
+
 FeatureColumns = dict[str, Floats]
-"""By name: a value for each label, or a square table of how the labels stand to one another."""
+"""By name: a value for each label, or a square table with one for each pair."""
 FLOOR = 1e-4
 """The share of a label that a voting view did not mention."""
 
@@ -19,17 +24,17 @@ FLOOR = 1e-4
 @dataclass(frozen=True, eq=False)
 class ViewScores:
     top_labels: Ints
-    """The labels that the view thinks of, best first."""
+    """Best first."""
     shares: Floats
-    """How the view divides its belief among them."""
+    """The view's scores for those, as shares of one."""
     log_share_of: Callable[[Ints], Floats]
     """The log share of any labels."""
     features: Callable[[Ints, Flags], FeatureColumns]
-    """What else it can tell the ranker about them. The flags mark the context: each label is
+    """Its further features for the ranker. The flags mark the context: each label is
     compared with those labels, and with no others."""
     neighbours: tuple[Neighbour, ...] = ()
     partial: bool = False
-    """True when the view read only its favourites, and has no say on the rest."""
+    """True when the view scored only its top labels, and says nothing of the rest."""
 
     @classmethod
     def of_scores(
@@ -70,11 +75,30 @@ class Neighbour:
     similarity: float
 
 
-class View(Protocol):
-    name: str
+type ViewResults = Sequence[ViewScores | None]
+"""For each patent of a batch; None where the view has no data for it."""
 
-    def consider(self, encoded: EncodedPatent) -> ViewScores | None:
-        """None when the view has no data to go on."""
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    bundle: Bundle
+    patents: Sequence[EncodedPatent]
+    corpora: Sequence[Corpus] = ()
+    """The bundle's, and the examiner's finished patents."""
+    shortlists: Sequence[Ints] = ()
+    """For the views that rerank: each patent's best candidates."""
+    transformer: TransformerPass | None = None
+    results: dict[str, ViewResults] = field(default_factory=dict)
+    """Of the views that have run, by name."""
+
+    @property
+    def no_data(self) -> ViewResults:
+        return [None] * len(self.patents)
+
+    @cached_property
+    def transformer_outputs(self) -> list[TransformerOutput]:
+        """One pass serves the bi-encoder and the cross-encoder. Empty without a transformer."""
+        return self.transformer.run(self.patents, self.shortlists) if self.transformer else []
 
 
 def look_up(keys: Ints, values: Floats, wanted: Ints) -> Floats:

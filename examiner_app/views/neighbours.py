@@ -1,17 +1,14 @@
 """The neighbours view: votes of the patents that BM25 finds."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
-from examiner_app.artifacts.bundle import Bundle
 from examiner_app.artifacts.corpus import TEXT, Corpus
 from examiner_app.domain.arrays import Flags, Floats, Ints, softmax
-from examiner_app.domain.ranking import NEIGHBOURS
 from examiner_app.text.encoded_patent import EncodedPatent
-from examiner_app.views.base import FeatureColumns, ViewScores
+from examiner_app.views.base import Batch, FeatureColumns, ViewResults, ViewScores
 from examiner_app.views.precedents import precedent_features
 from examiner_app.views.voting import VOTERS, vote
 
@@ -19,34 +16,32 @@ QUERY_TERMS = 28
 MAX_POSTINGS = 400_000
 
 
-class NeighboursView:
-    name = NEIGHBOURS
+def score(batch: Batch) -> ViewResults:
+    return [_score(batch, encoded) for encoded in batch.patents] if batch.corpora else batch.no_data
 
-    def __init__(self, bundle: Bundle, corpora: Sequence[Corpus]) -> None:
-        self._labels, self._corpora = bundle.labels, corpora
 
-    def consider(self, encoded: EncodedPatent) -> ViewScores | None:
-        terms = _affordable_terms(encoded, sum(map(len, self._corpora)))
+def _score(batch: Batch, encoded: EncodedPatent) -> ViewScores | None:
+    terms = _affordable_terms(encoded, sum(map(len, batch.corpora)))
 
-        def find(corpus: Corpus) -> tuple[Ints, Floats]:
-            rows, scores = corpus.texts.search(TEXT, terms, VOTERS + 1)
-            return rows, scores / sum(terms.values())
+    def find(corpus: Corpus) -> tuple[Ints, Floats]:
+        rows, scores = corpus.texts.search(TEXT, terms, VOTERS + 1)
+        return rows, scores / sum(terms.values())
 
-        if not (votes := vote(encoded, self._corpora, find, lambda closeness: closeness**4)):
-            return None
+    if not (votes := vote(encoded, batch.corpora, find, lambda closeness: closeness**4)):
+        return None
 
-        def features(nodes: Ints, context: Flags) -> FeatureColumns:
-            shares = softmax(self._labels.score(encoded.vector, nodes), context)
-            return votes.features(nodes, context) | precedent_features(
-                encoded, self._corpora, nodes, shares
-            )
+    def features(nodes: Ints, context: Flags) -> FeatureColumns:
+        shares = softmax(batch.bundle.labels.score(encoded.vector, nodes), context)
+        return votes.features(nodes, context) | precedent_features(
+            encoded, batch.corpora, nodes, shares
+        )
 
-        return replace(votes, features=features)
+    return replace(votes, features=features)
 
 
 def _affordable_terms(encoded: EncodedPatent, patents: int) -> dict[str, float]:
-    """The most telling terms. In a huge corpus the commonest go, since they cost the most."""
-    terms, vocabulary = list(islice(encoded.terms, QUERY_TERMS)), encoded.model.words.vocabulary
+    """Those with the highest TF-IDF. In a huge corpus the commonest go, as they cost the most."""
+    terms, vocabulary = list(islice(encoded.terms, QUERY_TERMS)), encoded.encoder.vocabulary
     idf = vocabulary.idf(np.array([vocabulary.stem_numbers.get(term, -1) for term in terms]))
     order = np.argsort(-idf, kind="stable")
     kept = order[: max(np.searchsorted(np.cumsum(patents * np.exp(-idf[order])), MAX_POSTINGS), 4)]

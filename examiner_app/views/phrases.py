@@ -1,8 +1,7 @@
-"""Look for each label in a patent's phrases, rather than in the patent as a whole.
+"""Features that match each label with a patent's phrases, and not only with its mean vector.
 
-A patent's vector is a mean, in which the few words that set a group apart from its siblings are
-lost. So each label is also taken in what it does not share with others, and met phrase by phrase.
-The ranker's weights hold for exactly these formulas.
+The mean loses the few words that set a group apart from its siblings. So each label is also taken
+without what it shares with others. The ranker's weights hold for exactly these formulas.
 """
 
 from collections.abc import Callable
@@ -80,7 +79,7 @@ def _match(
     by_word, by_phrase = cosines(unit(words)), cosines(phrases)
     attention = np.exp(15 * by_phrase)
     prior = np.exp(0.3 * (scores - scores[context].max())).astype(np.float32)
-    # For each phrase, how much the context and the label itself want it.
+    # For each phrase, the attention that the context and the label itself give it.
     competition = ((prior * context) @ attention)[:, None] + (prior * ~context)[:, None] * attention
     whole, plain = cosines(np.stack([encoded.vector, unit(words.sum(axis=0))])).transpose(2, 0, 1)
     by_aspect = {
@@ -96,11 +95,9 @@ def _match(
         "by_phrases": attended(attention, phrases),
         "by_words": attended(np.exp(6 * by_word), words),
     }
-    # A label's telling phrase is the one that best sets it apart from its look-alikes.
-    distinctive, each = (
-        by_phrase[ASPECTS.index("over_rivals")].argmax(axis=1),
-        np.arange(len(labels)),
-    )
+    # A label's distinctive phrase is the one that best sets it apart from its look-alikes.
+    distinctive = by_phrase[ASPECTS.index("over_rivals")].argmax(axis=1)
+    each = np.arange(len(labels))
     return {
         "telling.match": by_phrase[0, each, distinctive],
         "telling.over_parent": by_phrase[1, each, distinctive],

@@ -1,6 +1,6 @@
 """Look from the label's side: how like this patent are the patents that were given it?
 
-Voting hears only the nearest patents overall, among which a rare label's few seldom are.
+Voting counts only the nearest patents overall, among which a rare label's few seldom are.
 """
 
 import math
@@ -23,8 +23,8 @@ _SHARPNESS = 25.0
 def precedent_features(
     encoded: EncodedPatent, corpora: Sequence[Corpus], nodes: Ints, shares: Floats
 ) -> FeatureColumns:
-    """`shares` is a first belief in the nodes: a label gains from having gone with likely ones."""
-    wording = tfidf_rows(encoded.model.words.vocabulary, encoded.tokens).toarray()[0]
+    """`shares` is a first score of the nodes: a label gains from having gone with likely ones."""
+    wording = tfidf_rows(encoded.encoder.vocabulary, encoded.tokens).toarray()[0]
     wording = wording.astype(np.float32) / 255**2
     prior = np.bincount(nodes, shares, corpora[0].labels.shape[1]).astype(np.float32)
     slots = np.full(len(prior), len(nodes), np.int32)

@@ -25,7 +25,7 @@ def vote(
     find: Callable[[Corpus], tuple[Ints, Floats]],
     vote_weight: Callable[[Floats], Floats],
 ) -> ViewScores | None:
-    """`find` gives a corpus's nearest rows and their closeness; `vote_weight` turns that into votes."""
+    """`find` gives a corpus's nearest rows and their closeness, which `vote_weight` weighs."""
     found = []
     for number, corpus in enumerate(corpora):
         rows, closeness = find(corpus)

@@ -11,25 +11,11 @@ from typing import TextIO
 
 from examiner_app.domain.decision import Decision, Review, Verdict
 from examiner_app.domain.docket import Document
-from examiner_app.domain.ranking import OWN_VIEWS, VIEWS, Role
+from examiner_app.domain.ranking import OWN_VIEWS, Role
 from examiner_app.domain.spreadsheet import as_cell
 from examiner_app.storage.atomic import replacing
+from examiner_app.views.registry import view_names
 
-SCORES = {view: f"score_{view.replace('-', '_')}" for view in (*VIEWS, *OWN_VIEWS)}
-COLUMNS = (
-    *("document_id", "source_file", "position", "text_hash", "symbol", "title", "scheme_version"),
-    *("decision", "first_or_later", "inventive_or_additional", "c_set", "c_set_rank"),
-    *("supporting_claims", "replaced_symbol", "origin", "rank", "score", *SCORES.values()),
-    *(
-        "model_version",
-        "reviewer",
-        "time_utc",
-        "reason",
-        "class_id",
-        "document_status",
-        "document_note",
-    ),
-)
 HASH_PREFIX = "sha256:"
 """Without it a spreadsheet would take some hashes for numbers."""
 RELEASE_PREFIX = "CPC "
@@ -57,6 +43,29 @@ class Selection:
         )
 
 
+def score_columns() -> dict[str, str]:
+    return {view: f"score_{view.replace('-', '_')}" for view in (*view_names(), *OWN_VIEWS)}
+
+
+def _columns() -> list[str]:
+    return [
+        *(
+            "document_id",
+            "source_file",
+            "position",
+            "text_hash",
+            "symbol",
+            "title",
+            "scheme_version",
+        ),
+        *("decision", "first_or_later", "inventive_or_additional", "c_set", "c_set_rank"),
+        *("supporting_claims", "replaced_symbol", "origin", "rank", "score"),
+        *score_columns().values(),
+        *("model_version", "reviewer", "time_utc", "reason", "class_id"),
+        *("document_status", "document_note"),
+    ]
+
+
 def write_decisions(
     path: str | Path, reviews: Iterable[tuple[Document, Review]], selection: Selection
 ) -> int:
@@ -69,7 +78,7 @@ def write_decisions(
 
 
 def _write(file: TextIO, rows: Iterable[Row]) -> int:
-    writer, count = csv.DictWriter(file, COLUMNS, quoting=csv.QUOTE_ALL), 0
+    writer, count = csv.DictWriter(file, _columns(), quoting=csv.QUOTE_ALL), 0
     writer.writeheader()
     for row in rows:
         writer.writerow(
@@ -127,7 +136,7 @@ def _row(decision: Decision) -> Row:
         "origin": decision.origin.value,
         "rank": decision.rank,
         "score": decision.confidence,
-        **{SCORES[view]: score for view, score in decision.views.items()},
+        **{column: decision.views.get(view) for view, column in score_columns().items()},
         "model_version": decision.model,
         "reviewer": decision.reviewer,
         "time_utc": decision.time,

@@ -9,6 +9,8 @@ from datetime import UTC, datetime
 from enum import Enum
 from pathlib import Path
 
+from dateutil import parser
+
 from examiner_app.domain.decision import Decision, Origin, Verdict, now
 from examiner_app.domain.docket import Document
 from examiner_app.domain.errors import InputError
@@ -16,7 +18,7 @@ from examiner_app.domain.ranking import Role
 from examiner_app.domain.spreadsheet import from_cell
 from examiner_app.domain.symbol import is_additional_only
 from examiner_app.readers.tables import read_csv_file
-from examiner_app.workspace.csv_export import HASH_PREFIX, RELEASE_PREFIX, SCORES
+from examiner_app.workspace.csv_export import HASH_PREFIX, RELEASE_PREFIX, score_columns
 
 MAX_BYTES = 1 << 30
 _REQUIRED = ("text_hash", "symbol", "decision")
@@ -105,7 +107,7 @@ def _add_row(
 
 def _decision(symbol: str, row: dict[str, str], spell: Spelling, time: str) -> Decision:
     verdict = _choice(row, "decision", Verdict.UNREVIEWED)
-    scores = {view: _number(row, column) for view, column in SCORES.items()}
+    scores = {view: _number(row, column) for view, column in score_columns().items()}
     return Decision(
         symbol,
         verdict,
@@ -176,8 +178,6 @@ def _whole(row: dict[str, str], column: str) -> int | None:
 
 
 def _time(text: str) -> str:
-    from dateutil import parser
-
     if not text:
         return ""
     try:

@@ -37,7 +37,7 @@ def test_a_build_resumes_at_the_segment_where_it_stopped(
         Classifier.build(tmp_path / "b", progress=stop_once, **sources)
     resumed = Classifier.build(tmp_path / "b", progress=stop_once, **sources)
     assert steps == ["t", "2", "3", "3"]
-    assert list(map(len, resumed.bundle.corpora)) == [80, 80, 50]
+    assert list(map(len, resumed.pipeline.bundle.corpora)) == [80, 80, 50]
     assert not (tmp_path / "b/.stages").exists()
     ours, whole = (c.rank(toy.BATTERY, deep=False).groups for c in (resumed, classifier))
     assert ours == pytest.approx(whole, abs=0.05)
@@ -57,7 +57,7 @@ def test_patents_are_added_without_a_rebuild(cli, bundle, tmp_path, monkeypatch,
         week = toy.write_lines(tmp_path / "week.jsonl", [new, *toy.patents(3)])
         assert "3 repeats" in cli("build", "--add", "--corpus", week, "--out", copy).err
     grown = Classifier.open(copy)
-    assert list(map(len, grown.bundle.corpora)) == sizes
+    assert list(map(len, grown.pipeline.bundle.corpora)) == sizes
     assert next(copy.glob("*/labels.hnsw")).stat().st_mtime_ns == labels
     assert len(grown.evidence("A blade for a wind turbine", "F03D1/00").precedents) == 2
 

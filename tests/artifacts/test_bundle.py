@@ -2,7 +2,6 @@ import json
 import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from pathlib import Path
 
 import pytest
 import toy
@@ -10,7 +9,6 @@ import toy
 from examiner_app import Classifier
 from examiner_app.domain.errors import BundleError, Cancelled, InputError
 from examiner_app.readers.title_list import read_title_list
-from examiner_app.storage.locations import shipped
 
 
 @pytest.fixture
@@ -63,16 +61,20 @@ def test_a_newer_foreign_or_edited_manifest_is_refused(copy, change, said):
         Classifier.open(copy)
 
 
-@pytest.mark.parametrize(("format_", "then"), [(1, (1, 0.978, 0.606)), (2, (1, 0.997, 0.546))])
-def test_an_older_bundle_ranks_as_it_did_and_is_rebuilt_whole(home, format_, then):
-    shutil.unpack_archive(Path(__file__).parents[1] / f"data/bundle-{format_}.zip", home / "bundle")
-    old = Classifier.open()
-    top = {label.symbol: label.confidence for label in old.rank(toy.SIGNATURE, top=3).labels}
-    assert list(top) == ["H04L9/3247", "H04L9/32", "H04L9/08"]
-    assert tuple(top.values()) == pytest.approx(then, abs=0.03)
-    new = Classifier.build(model=shipped("models"))
-    assert (new.about.patents, new.scheme.symbols) == (210, old.scheme.symbols)
-    assert new.about.model == Classifier.starter().about.model
+@pytest.mark.parametrize("format_", [1, 2])
+def test_an_older_bundle_is_left_alone_and_its_message_says_how_to_rebuild(
+    cli, bundle, sources, home, format_
+):
+    manifest = shutil.copytree(bundle, home / "bundle") / "manifest.json"
+    manifest.write_text(
+        stored := json.dumps(json.loads(manifest.read_text()) | {"format": format_})
+    )
+    assert "too old" in cli("classify", "-", stdin=b"A pump").err
+    step = cli("build", "--scheme", sources["scheme"]).err
+    assert manifest.read_text() == stored
+    manifest.parent.rename(home / "old-bundle")
+    cli("build", "--scheme", sources["scheme"], "--corpus", *home.glob(step.split()[-1]))
+    assert Classifier.open().about.patents == 210
 
 
 @pytest.mark.parametrize("moment", ["Indexing the patents", "Linking the labels", "Sealing"])
@@ -83,7 +85,7 @@ def test_an_interrupted_build_leaves_the_old_bundle(copy, sources, classifier, m
 
     with pytest.raises(Cancelled):
         Classifier.build(copy, progress=stop, **sources)
-    assert Classifier.open(copy).bundle.name == classifier.bundle.name
+    assert Classifier.open(copy).pipeline.bundle.name == classifier.pipeline.bundle.name
     assert len(list(copy.glob("content-*"))) == 1
 
 
@@ -99,7 +101,7 @@ def test_the_default_bundle_keeps_what_is_not_given_again(cli, sources):
     assert not cli("build", "--scheme", sources["scheme"]).failed
     assert not cli("build", "--definitions", sources["definitions"]).failed
     classifier = Classifier.open()
-    assert (classifier.scheme.official, classifier.bundle.patents) == (True, 210)
+    assert (classifier.scheme.official, classifier.pipeline.bundle.patents) == (True, 210)
     assert classifier.evidence("", "H01M10/613").covers
 
 

@@ -10,12 +10,12 @@ from examiner_app import ExaminerError, Patent, Request, read_patents
 from examiner_app.artifacts.vector_index import VectorIndex
 from examiner_app.domain.passages import passages_of
 from examiner_app.domain.queries import QUERIES
-from examiner_app.domain.ranking import VIEWS, Role
+from examiner_app.domain.ranking import Role
 from examiner_app.domain.symbol import is_additional_only
-from examiner_app.ltr.ranker import weigh, weigh_closely
 from examiner_app.storage.quantised import Quantised
 from examiner_app.text.encoded_patent import encode_patents
 from examiner_app.ui.patent.highlights import FAINTEST_SHADE
+from examiner_app.views.registry import view_names
 
 
 def symbols(ranking):
@@ -33,7 +33,7 @@ def test_every_view_scores_with_scheme_and_corpus(classifier):
     ranking = classifier.rank(toy.BATTERY)
     confidences = [label.confidence for label in ranking.labels]
     assert set(symbols(ranking)[:3]) == {"H01M10/613", "H01M10/625", "Y02E60/10"}
-    assert set(ranking.labels[0].views) == set(VIEWS)
+    assert set(ranking.labels[0].views) == set(view_names())
     assert confidences == sorted(confidences, reverse=True)
     assert 0 < confidences[-1] < 0.1 < confidences[0] < 1
     assert "H01M10/613" in ranking.similar[0].symbols
@@ -168,7 +168,7 @@ def test_level_and_scope(starter, fast):
         starter.rank(toy.BATTERY, within="H97Z")
 
 
-def test_a_very_long_list_is_not_weighed_in_all_its_pairs(starter):
+def test_a_very_long_list_is_not_scored_in_all_its_pairs(starter):
     short = starter.rank(toy.BATTERY, top=3, deep=False)
     tracemalloc.start()
     long = starter.rank(toy.BATTERY, top=6000, deep=False)
@@ -179,16 +179,15 @@ def test_a_very_long_list_is_not_weighed_in_all_its_pairs(starter):
     assert peak < 6000**2 * 4
 
 
-def test_reading_closely_ends_as_weighing_afresh_would(classifier):
-    panel, merit = classifier.panel, classifier.ranker.merit
-    (candidates,) = panel.hear(
-        encode_patents([Patent(abstract=toy.BATTERY)], classifier.bundle.model)
+def test_reranking_ends_as_ranking_afresh_would(classifier):
+    pipeline = classifier.pipeline
+    encoded = encode_patents([Patent(abstract=toy.BATTERY)], pipeline.bundle.model.words)
+    (first,) = pipeline.score(encoded, deep=False)
+    (reranked,), probabilities = pipeline.rerank([first]), pipeline.ranker.probabilities
+    assert reranked.logits is first.logits
+    assert probabilities(reranked) == pytest.approx(
+        probabilities(pipeline.rank(reranked.candidates))
     )
-    first = weigh(panel, merit, candidates)
-    (closer,) = weigh_closely(panel, merit, [first])
-    confidences = classifier.ranker.confidences
-    assert closer.logits is first.logits
-    assert confidences(closer) == pytest.approx(confidences(weigh(panel, merit, closer.candidates)))
 
 
 def test_a_patent_may_be_made_of_lists(classifier):

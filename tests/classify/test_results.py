@@ -92,12 +92,12 @@ def test_a_running_ranking_keeps_the_finished_patents_that_it_began_with(
     learner = Learner(classifier, workspace)
     finish(workspace, Patent(abstract="A wind turbine blade."), "F03D1/06")
     learner.catch_up()
-    held = classifier.panel.corpora[-1]
+    held = classifier.pipeline.finished.corpus
     finish(workspace, Patent(abstract="A wind turbine rotor."), "F03D1/06")
     learner.catch_up()
     found = [
         c.texts.search("text", {"wind": 1.0}, 5)[0].tolist()
-        for c in (held, classifier.panel.corpora[-1])
+        for c in (held, classifier.pipeline.finished.corpus)
     ]
     assert list(map(sorted, found)) == [[0], [0, 1]]
 

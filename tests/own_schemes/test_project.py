@@ -160,15 +160,15 @@ def test_the_whole_loop_in_the_window(launch, files, monkeypatch, cli):
     editor.review()
     main, app.window, app.state = app.window, editor.review_window, editor.review_window.state
     app.activate(app.window)
-    app.until(lambda: app.state.current)
+    app.until(lambda: app.state.results.current)
     given = {}
     for key in "N0N3N1":
         app.settle()
         row = [app.symbols[int(key) - 1]] if key in "31" else []
-        given[app.state.patent.id] = (
-            set(app.state.ranking.allocation)
+        given[app.state.document.patent.id] = (
+            set(app.state.results.ranking.allocation)
             if key == "N"
-            else app.state.scheme.with_ancestors(row)
+            else app.state.bundle.scheme.with_ancestors(row)
         )
         app.press(key)
     app.settle()

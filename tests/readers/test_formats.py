@@ -405,7 +405,7 @@ def test_patentsview_tables_in_a_folder_make_a_corpus(tmp_path, sources):
     )
     assert (patent.cpc, patent.inventive) == (("F03D1/06", "F03D7/00"), ("F03D1/06",))
     built = Classifier.build(tmp_path / "bundle", scheme=sources["scheme"], corpus=[folder])
-    assert list(built.bundle.corpora[0].ids) == ["US10000001"]
+    assert list(built.pipeline.bundle.corpora[0].ids) == ["US10000001"]
 
 
 def nested(content, times):

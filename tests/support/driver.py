@@ -15,7 +15,7 @@ class Driver:
         self.qtbot, self.window = qtbot, open_window(files, bundle)
         self.state = self.window.state
         self.activate(self.window)
-        self.until(lambda: self.state.loaded)
+        self.until(lambda: self.state.bundle.info)
 
     def activate(self, window):
         window.activateWindow()
@@ -27,7 +27,7 @@ class Driver:
     def settle(self):
         """Wait for the final ranking, and all that follows from it."""
         self.window.patent.flush()
-        self.until(lambda: not self.state.background.busy())
+        self.until(lambda: not self.state.runner.busy())
 
     def press(self, *keys):
         for key in keys:

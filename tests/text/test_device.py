@@ -66,7 +66,7 @@ def test_ranking_and_explaining_keep_to_one_device(meta, bundle):
     classifier = Classifier.open(bundle)
     ranking, before = classifier.rank(toy.BATTERY), meta.used
     classifier.explain(toy.BATTERY, "H01M10/613", "cross-encoder")
-    assert (classifier.panel.close_reader().device.name, ranking.notes) == ("meta", ())
+    assert (classifier.pipeline.transformer().device.name, ranking.notes) == ("meta", ())
     assert meta.used - before > before > 100
 
 
@@ -85,7 +85,7 @@ def test_an_own_schemes_transformer_keeps_to_one_device(meta, cli, encoder, sour
     assert not cli("scheme", "train", scheme, "--corpus", *sources["corpus"], *options).failed
     trained, classifier = meta.used, Classifier.open(tmp_path / "b")
     classifier.explain("wind turbine rotor", classifier.rank("wind turbine").labels[0].symbol)
-    assert classifier.model.features.transformer.device.name == "meta"
+    assert classifier.backend.model.features.transformer.device.name == "meta"
     assert meta.used > trained > 500
 
 
@@ -113,7 +113,7 @@ def test_when_the_gpu_fails_the_cpu_carries_on(meta, bundle, monkeypatch, error,
 
 
 def test_an_explanation_has_the_device_to_itself(classifier):
-    device, entered = classifier.panel.close_reader().device, []
+    device, entered = classifier.pipeline.transformer().device, []
     other = threading.Thread(target=device.run, args=[lambda: entered.append(True)])
 
     def meanwhile(*_):

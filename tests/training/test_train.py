@@ -10,15 +10,14 @@ from examiner_app.artifacts.model import Model
 from examiner_app.domain.errors import Cancelled
 from examiner_app.domain.placement import SymbolPlacer
 from examiner_app.domain.progress import silent
-from examiner_app.domain.ranking import VIEWS
 from examiner_app.ltr.features import build_features
-from examiner_app.ltr.network import feature_table, relation_tables
+from examiner_app.ltr.network import feature_table, forward, relation_tables
 from examiner_app.storage.locations import shipped
 from examiner_app.text.encoded_patent import encode_patents
 from examiner_app.training import schedule
 from examiner_app.training.examples import Examples
-from examiner_app.training.ranker_network import TrainableNetwork
 from examiner_app.training.train import train_model
+from examiner_app.views.registry import view_names
 
 
 def test_train_then_build_ranks_unseen_patents_by_every_view(cli, encoder, sources, tmp_path):
@@ -31,7 +30,7 @@ def test_train_then_build_ranks_unseen_patents_by_every_view(cli, encoder, sourc
     classifier = Classifier.build(tmp_path / "bundle", model=tmp_path / "model", **sources)
     unseen = list(read_patents(toy.write_lines(tmp_path / "new.jsonl", toy.patents(28, 2))))
     assert classifier.evaluate(unseen).overall["NDCG@10"] > 0.9
-    assert set(classifier.rank(unseen[0]).labels[0].views) == set(VIEWS)
+    assert set(classifier.rank(unseen[0]).labels[0].views) == set(view_names())
     cli("build", "--model", tmp_path / "model")
     cli("build", "--scheme", sources["scheme"])
     assert Classifier.open().about.model == classifier.about.model
@@ -57,7 +56,7 @@ def test_an_interrupted_training_resumes_to_the_same_weights(
     parted = Classifier.train(tmp_path / "parted", settings=settings, progress=stop_once, **sources)
     assert steps[7] == 6
     np.testing.assert_allclose(
-        parted.bundle.labels.vectors[:], whole.bundle.labels.vectors[:], atol=0.05
+        parted.pipeline.bundle.labels.vectors[:], whole.pipeline.bundle.labels.vectors[:], atol=0.05
     )
 
 
@@ -100,29 +99,22 @@ def test_patents_of_the_dev_patents_kind_weigh_more(classifier):
     assert list(examples.compared_with(examples).weights) == [1, 1, 1, 1]
 
 
-def test_the_ranker_computes_what_was_trained(classifier):
-    (candidates,) = classifier.panel.hear(
-        encode_patents([Patent(abstract=toy.BATTERY)], classifier.bundle.model)
+def test_the_ranker_scores_a_padded_training_batch_as_it_ranks(classifier):
+    pipeline, network = classifier.pipeline, classifier.pipeline.ranker.network
+    (candidates,) = pipeline.retrieve(
+        encode_patents([Patent(abstract=toy.BATTERY)], pipeline.bundle.model.words)
     )
-    columns = build_features(
-        classifier.bundle, candidates.encoded, candidates.by_view, candidates.candidates()
+    columns = build_features(pipeline.bundle, candidates, candidates.nodes)
+    inputs = np.pad(
+        network.scaling(feature_table(columns, network.scaling.names)), [(0, 3), (0, 0)]
     )
-    merit, logits = classifier.ranker.merit, []
-    inputs = torch.from_numpy(merit.scaling(feature_table(columns, merit.scaling.names)))[None]
-    real, relations = (
-        torch.ones(inputs.shape[:2], dtype=bool),
-        torch.from_numpy(relation_tables(columns)),
-    )
-    for at in range(len(merit.weights["first.bias"])):
-        network = TrainableNetwork(inputs.shape[2])
-        network.load_state_dict(
-            {
-                name: torch.tensor(values[at].T if "weight" in name else values[at, 0])
-                for name, values in merit.weights.items()
-            }
-        )
-        logits.append(network(inputs, relations[None], real)[1][0].detach().numpy())
-    assert merit(columns) == pytest.approx(np.mean(logits, axis=0), abs=0.1)
+    relations = np.pad(relation_tables(columns), [(0, 0), (0, 3), (0, 3)])
+    batch = [torch.tensor(np.stack([x, x])) for x in (inputs, relations, inputs.any(axis=1))]
+    members = [
+        {name: torch.tensor(w[at]) for name, w in network.weights.items()} for at in range(3)
+    ]
+    logits = np.mean([forward(torch, weights, *batch)[1][1, :-3].numpy() for weights in members], 0)
+    assert network(columns) == pytest.approx(logits, abs=0.1)
 
 
 @pytest.mark.parametrize(

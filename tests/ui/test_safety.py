@@ -33,7 +33,7 @@ def test_neither_a_stray_key_nor_a_draft_changes_a_files_patent(launch, tmp_path
     app.press("Ctrl+S")
     assert app.window.patent.name.text() == "✎ US1B2"
     app.press("Ctrl+Shift+R")
-    assert (app.state.key, app.window.patent.editor.toPlainText()) == (1, "Display device")
+    assert (app.state.document.key, app.window.patent.editor.toPlainText()) == (1, "Display device")
     app.press("Ctrl+N")
     type_at_the_end(app, "Display device")
     type_at_the_end(app, " with a hinge")
@@ -75,7 +75,7 @@ def test_stop_and_close_drop_nothing(launch, workspace, tmp_path, monkeypatch, w
     count, app = 40_000 if way_out == "stop" else 3000, launch()
     file_commands = app.window.file_commands
     file_commands.open_files([toy.write_lines(tmp_path / "many.jsonl", toy.patents(count))])
-    app.until(lambda: app.state.key)
+    app.until(lambda: app.state.document.key)
     file_commands.export_decisions()
     app.dialog.submit()
     file_commands._run(jobs.delete, [doomed])
@@ -97,9 +97,11 @@ def test_stop_and_close_drop_nothing(launch, workspace, tmp_path, monkeypatch, w
 
 def test_duplicates_and_conflicts_are_said(launch, workspace, tmp_path, monkeypatch):
     (draft := tmp_path / "a.txt").write_text(toy.BATTERY)
-    app = launch(draft, draft)
+    app, said = launch(), []
+    app.window.status.messageChanged.connect(said.append)
+    app.window.file_commands.open_files([draft, draft])
+    app.until(lambda: any("not added again: 1 (a.txt)" in message for message in said))
     app.settle()
-    assert "not added again: 1 (a.txt)" in app.window.status.currentMessage()
     app.press("A")
     workspace.export_csv(earlier := tmp_path / "earlier.csv")
     app.press("Up", "R")
@@ -114,14 +116,14 @@ def test_an_earlier_decision_is_listed_and_a_lease_cannot_be_accepted(launch):
     app = launch()
     app.paste(toy.BATTERY)
     app.press("Esc", "P", "N")
-    allocation = app.state.review.allocation
+    allocation = app.state.decisions.review.allocation
     app.paste(toy.BATTERY.replace("pump", "small pump"))
     rows = [row for row in app.window.labels.rows if row.section.startswith("Your earlier")]
     assert [row.symbol for row in rows] == list(allocation)
     app.paste("The Tenant shall pay the rent monthly, and shall not sublet the flat or its garage.")
     app.press("Esc", "P")
     assert "does not look like" in app.window.status.currentMessage()
-    assert not app.state.review.started
+    assert not app.state.decisions.review.started
 
 
 def test_a_damaged_workspace_is_restored_at_the_start(launch):

@@ -12,10 +12,11 @@ from PySide6.QtWidgets import (
     QLineEdit,
 )
 
-from examiner_app.domain.ranking import VIEWS, Ranking
+from examiner_app.domain.ranking import Ranking
 from examiner_app.domain.scheme import Level
 from examiner_app.ui.shell.crash import handle_exception
 from examiner_app.ui.widgets.theme import DARK, colours
+from examiner_app.views.registry import view_names
 
 
 def test_a_pasted_patent_is_ranked_lit_and_explained(launch):
@@ -23,7 +24,7 @@ def test_a_pasted_patent_is_ranked_lit_and_explained(launch):
     app.paste(toy.SIGNATURE.replace("A sender", "𝛼𝛼 A sender").replace("\n", "\r\n"))
     window, tree = app.window, app.window.scheme.tree
     assert app.symbols[0] == "H04L9/3247"
-    assert set(window.labels.rows[0].views) == set(VIEWS)
+    assert set(window.labels.rows[0].views) == set(view_names())
     assert tree.currentItem().text(0).startswith("H04L 9/3247")
     assert tree.currentItem().text(1).endswith("%")
     coloured = {mark.cursor.selectedText() for mark in window.patent.editor.extraSelections()}
@@ -33,7 +34,7 @@ def test_a_pasted_patent_is_ranked_lit_and_explained(launch):
 
     app.press("Esc", "Down")
     assert tree.currentItem().text(0).replace(" ", "").startswith(app.symbols[1])
-    tree.setCurrentItem(tree.items[app.state.scheme.nodes[app.symbols[2]]])
+    tree.setCurrentItem(tree.items[app.state.bundle.scheme.nodes[app.symbols[2]]])
     assert window.labels.list.currentRow() == 2
 
     app.press("Ctrl+N")
@@ -57,10 +58,10 @@ def test_a_sample_ranks_with_nothing_imported_then_the_scheme_is_imported(launch
     app.until(lambda: "not a readable zip" in app.dialog.notice.text())
     app.dialog.titles.set_paths([sources["scheme"]])
     app.click(app.dialog.confirm)
-    app.until(lambda: app.state.scheme.official)
+    app.until(lambda: app.state.bundle.scheme.official)
     app.click(app.dialog.confirm)
     app.settle()
-    app.state.select("H01M10/613")
+    app.state.results.select("H01M10/613")
     assert "Cooling <b>them</b>" in app.window.evidence.page.toPlainText()
 
 
@@ -70,16 +71,19 @@ def test_search_siblings_scope_and_level(launch):
     app.press("Ctrl+F")
     app.type("distributing ke")
     app.press("Return")
-    app.until(lambda: app.state.symbol == "H04L9/08")
+    app.until(lambda: app.state.results.symbol == "H04L9/08")
     app.settle()
-    assert app.window.scheme.tree.items[app.state.scheme.nodes["H04L9/32"]].text(1)
+    assert app.window.scheme.tree.items[app.state.bundle.scheme.nodes["H04L9/32"]].text(1)
     app.press("Up", "W")
     app.settle()
     assert {row.symbol[:4] for row in app.window.labels.rows if row.rank} == {"H04L"}
     app.press("Shift+W", "Alt+3")
     app.settle()
-    assert (app.state.request.level, app.symbols[0] in ("H01M", "Y02E")) == (Level.SUBCLASS, True)
-    app.state.select("H01M")
+    assert (app.state.results.request.level, app.symbols[0] in ("H01M", "Y02E")) == (
+        Level.SUBCLASS,
+        True,
+    )
+    app.state.results.select("H01M")
     app.press("X")
     app.settle()
     assert "H01M" not in app.symbols
@@ -90,9 +94,9 @@ def test_refining_never_moves_the_selected_row(launch):
     app.paste(toy.BATTERY)
     app.press("Esc", "Down", "Down")
     before = app.symbols
-    app.state.ranking = Ranking(app.state.ranking.labels[::-1])
-    app.state.ranked.emit(True)
-    assert app.symbols[2] == before[2] == app.state.symbol
+    app.state.results.ranking = Ranking(app.state.results.ranking.labels[::-1])
+    app.state.results.ranked.emit(True)
+    assert app.symbols[2] == before[2] == app.state.results.symbol
     assert app.symbols[0] == before[9]
 
 
@@ -107,7 +111,7 @@ def test_dropped_files_open_and_faults_are_named(launch, tmp_path):
     assert "<b>bad.txt is empty" in app.dialog.text()
     printed = [row.spoken() for row in app.window.labels.rows if row.section.startswith("Printed")]
     assert ["review" in row for row in printed] == [True, False]
-    assert app.state.workspace.find(show="doubted") == [app.state.key]
+    assert app.state.workspace.find(show="doubted") == [app.state.document.key]
 
 
 def test_every_control_has_a_name_and_the_window_fits_a_small_screen(launch):
@@ -140,7 +144,7 @@ def test_errors_keep_the_work_and_log_no_text(launch, home):
     app.paste(toy.BATTERY)
     app.press("Esc", "A")
     try:
-        raise ValueError(app.state.patent.abstract)
+        raise ValueError(app.state.document.patent.abstract)
     except ValueError as error:
         handle_exception(app.window, ValueError, error, error.__traceback__)
     assert "decisions are saved" in app.dialog.text()
@@ -150,7 +154,7 @@ def test_errors_keep_the_work_and_log_no_text(launch, home):
     app.dialog.accept()
     app.until_closed()
 
-    app.state.background.worker.process.kill()
+    app.state.runner.worker.process.kill()
     app.qtbot.wait(300)
     app.press("Ctrl+Shift+C")
     assert QApplication.clipboard().text().replace(" ", "") == app.symbols[0]

@@ -35,7 +35,7 @@ def native_sockets(app):
     """Also those that a library opened without Python."""
     if sys.platform != "linux":
         return set()
-    folders = [f"/proc/{pid}/fd" for pid in ("self", app.state.background.worker.process.pid)]
+    folders = [f"/proc/{pid}/fd" for pid in ("self", app.state.runner.worker.process.pid)]
     links = (os.path.realpath(f"{folder}/{fd}") for folder in folders for fd in os.listdir(folder))
     return {link.rpartition("/")[2] for link in links if "socket:" in link}
 
@@ -51,7 +51,7 @@ def test_a_day_by_keyboard_opens_no_socket(launch, socket_log, tmp_path, monkeyp
     def accept_proposals(count):
         for _ in range(count):
             app.settle()
-            expected[app.state.patent.id] = dict(app.state.ranking.allocation)
+            expected[app.state.document.patent.id] = dict(app.state.results.ranking.allocation)
             app.press("P", "N")
 
     app.press("Ctrl+O")
@@ -81,14 +81,17 @@ def test_a_day_by_keyboard_opens_no_socket(launch, socket_log, tmp_path, monkeyp
     expected[records[1]["id"]] = {"A61M15/00": Role.FIRST}
     accept_proposals(8)
     app.press("Ctrl+Z", "Ctrl+Z")
-    assert (app.state.patent.id, app.state.review.allocation) == (records[9]["id"], {})
+    assert (app.state.document.patent.id, app.state.decisions.review.allocation) == (
+        records[9]["id"],
+        {},
+    )
     app.press("Ctrl+Y")
     assert native_sockets(app) <= inherited
     app.press("Ctrl+Q")
 
     app = launch()
     app.settle()
-    assert app.state.patent.id == records[9]["id"]
+    assert app.state.document.patent.id == records[9]["id"]
     app.press("N")
     accept_proposals(10)
     assert "No other patent is waiting" in app.window.status.currentMessage()
@@ -126,7 +129,9 @@ def test_two_windows_keep_each_others_decisions(launch, tmp_path):
     two.press("Esc", "Down", "D")
     one.activate(one.window)
     one.press("Ctrl+Z")
-    verdicts = [one.state.workspace.review(one.state.key).verdict_on(s) for s in (first, second)]
+    verdicts = [
+        one.state.workspace.review(one.state.document.key).verdict_on(s) for s in (first, second)
+    ]
     assert verdicts == [Verdict.UNREVIEWED, Verdict.DEFERRED]
 
 

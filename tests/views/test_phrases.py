@@ -15,7 +15,9 @@ PROSE = st.lists(
 
 
 def features(classifier, patent, symbols):
-    (candidates,) = classifier.panel.hear([encode_one(patent, classifier.bundle.model)])
+    (candidates,) = classifier.pipeline.retrieve(
+        [encode_one(patent, classifier.pipeline.bundle.model.words)]
+    )
     nodes = np.array([classifier.scheme.nodes[symbol] for symbol in symbols])
     words, neighbours = (
         candidates.by_view[view].features(nodes, nodes >= 0) for view in ("words", "neighbours")
@@ -25,7 +27,7 @@ def features(classifier, patent, symbols):
 
 @given(texts=st.lists(PROSE, min_size=1, max_size=4))
 def test_texts_have_the_same_word_vectors_together_as_alone(starter, texts):
-    encode = starter.bundle.model.words.encode_words
+    encode = starter.pipeline.bundle.model.words.encode_words
     for text, together in zip(texts, encode(Words.of(texts)), strict=True):
         np.testing.assert_allclose(together, encode(Words.of([text]))[0], atol=1e-5)
 

@@ -17,12 +17,7 @@ from hypothesis import strategies as st
 
 from examiner_app import Patent, Workspace, read_patents
 from examiner_app.domain.decision import Decision, Verdict
-from examiner_app.domain.errors import (
-    Cancelled,
-    DamagedWorkspace,
-    PatentDeleted,
-    StoreError,
-)
+from examiner_app.domain.errors import Cancelled, DamagedWorkspace, PatentDeleted, StoreError
 from examiner_app.domain.ranking import Ranking, Role
 from examiner_app.storage.locations import default_workspace
 from examiner_app.workspace import backups, reviews

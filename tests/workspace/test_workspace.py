@@ -59,7 +59,12 @@ def test_decisions_are_appended_with_who_and_when(workspace):
     assert {(decision.reviewer, decision.time[-1]) for decision in history} == {("Ada", "Z")}
     assert not workspace.review(key).finished
     with closing(sqlite3.connect(default_workspace())) as db:
-        for statement in ("DELETE FROM decisions", "UPDATE decisions SET role = NULL"):
+        for statement in (
+            "DELETE FROM decisions",
+            "UPDATE decisions SET role = NULL",
+            "DELETE FROM reviews",
+            "UPDATE reviews SET finished = 1",
+        ):
             with pytest.raises(sqlite3.IntegrityError, match="append-only"):
                 db.execute(statement)
 

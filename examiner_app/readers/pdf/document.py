@@ -53,10 +53,8 @@ def read_pdf(content: bytes, name: str, progress: Progress) -> Patent:
     if not published:
         draft = read_text(body)
         return replace(draft, source="", notes=draft.notes + notes)
-    parts, fields = (
-        read_text(f"Description\n{body}"),
-        (_TITLE.search(front), _ABSTRACT.search(front)),
-    )
+    parts = read_text(f"Description\n{body}")
+    fields = (_TITLE.search(front), _ABSTRACT.search(front))
     title, abstract = (" ".join(found[1].split()) if found else "" for found in fields)
     return Patent(
         number_in(front),

@@ -62,14 +62,10 @@ def _words(page: pdfium.PdfPage) -> Iterator[Piece]:
         for word in _WORD.finditer(text):
             raw.FPDFText_GetLooseCharBox(handle, word.start(), first)
             raw.FPDFText_GetLooseCharBox(handle, word.end() - 1, last)
-            left, right = (
-                (min(first.left, last.left) - x0) / width,
-                (max(first.right, last.right) - x0) / width,
-            )
-            top, bottom = (
-                (y1 - max(first.top, last.top)) / height,
-                (y1 - min(first.bottom, last.bottom)) / height,
-            )
+            left = (min(first.left, last.left) - x0) / width
+            right = (max(first.right, last.right) - x0) / width
+            top = (y1 - max(first.top, last.top)) / height
+            bottom = (y1 - min(first.bottom, last.bottom)) / height
             for _ in range(turn // 90):
                 left, right, top, bottom = 1 - bottom, 1 - top, left, right
             yield Piece(word[0].translate(_HYPHENS), left, right, (top + bottom) / 2, bottom - top)

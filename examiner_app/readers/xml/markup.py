@@ -49,12 +49,10 @@ def cut_documents(
                 continue
             if boundary is not opening:
                 yield DocumentError("it is cut off.")
-            boundary, start, parts, size = (
-                re.compile(rf"</?({found[1]})[\s>]"),
-                found.start(),
-                [],
-                0,
-            )
+            boundary = re.compile(rf"</?({found[1]})[\s>]")
+            start = found.start()
+            parts = []
+            size = 0
         kept = max(len(text) - _LONGEST_TAG, at)
         rest, size = text[kept:], size + kept - start
         if boundary is opening and size > MAX_DOCUMENT:

@@ -62,10 +62,8 @@ def describe_bundle(job: Job, path: Path | None) -> _LoadedOnArrival:
 def warm_up(job: Job) -> None:
     """Pay for imports and first calls while the user reads."""
     job.yield_to_urgent_jobs()
-    classifier, text = (
-        job.services.classifier(up_to_date=True),
-        "A pump with a valve, a motor and a sensor.",
-    )
+    classifier = job.services.classifier(up_to_date=True)
+    text = "A pump with a valve, a motor and a sensor."
     labels = classifier.rank(text, deep=False).labels
     job.yield_to_urgent_jobs()
     if labels:
@@ -74,13 +72,15 @@ def warm_up(job: Job) -> None:
 
 
 def rank(job: Job, patent: Patent, request: Request, quick_first: bool) -> Ranking:
-    from examiner_app.classify.pipeline import Engine
-
     classifier = job.services.classifier(up_to_date=True)
-    panel = classifier.panel if isinstance(classifier, Engine) else None
-    if panel and panel.bundle.model.transformer and (quick_first or not panel.close_reader_ready):
+    pipeline = classifier.pipeline
+    if (
+        pipeline
+        and pipeline.bundle.model.transformer
+        and (quick_first or pipeline.transformer_is_pending)
+    ):
         job.deliver(classifier.answer(patent, replace(request, deep=False)))
-        panel.close_reader()
+        pipeline.transformer()
         job.check()
     return classifier.answer(patent, request)
 
@@ -98,10 +98,8 @@ def rank_docket(job: Job) -> None:
 
 
 def gather_evidence(job: Job, patent: Patent | None, symbol: str) -> Evidence:
-    from examiner_app.classify.pipeline import Engine
-
     classifier, patent = job.services.classifier(), patent or Patent()
-    if isinstance(classifier, Engine) and not classifier.panel.close_reader_ready:
+    if classifier.pipeline and classifier.pipeline.transformer_is_pending:
         job.deliver(classifier.evidence(patent, symbol, deep=False))
     job.yield_to_urgent_jobs(["rank"])
     return classifier.evidence(patent, symbol)

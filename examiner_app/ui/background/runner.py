@@ -65,7 +65,7 @@ class JobRunner(QObject):
         self._forget(queue)
 
     def stop(self, queue: str) -> None:
-        """Ask the lane's jobs to stop, and still hear how far they came."""
+        """Ask the queue's jobs to stop, and still deliver their results."""
         if self.busy(queue):
             self._send(JobRequest(queue, next(self._numbers), None))
 

@@ -6,9 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from examiner_app.api.classifier import Classifier
-from examiner_app.api.cpc_classifier import CpcClassifier
 from examiner_app.classify.successors import Reclassifier
-from examiner_app.domain.errors import BundleError
 from examiner_app.workspace.learner import Learner
 from examiner_app.workspace.workspace import Workspace
 
@@ -30,7 +28,7 @@ class Services:
 
     def reclassifier(self) -> Reclassifier | None:
         classifier = self.classifier()
-        return classifier.reclassifier if isinstance(classifier, CpcClassifier) else None
+        return classifier.reclassifier if classifier.pipeline else None
 
     def project(self, path: Path) -> SchemeProject:
         from examiner_app.own_schemes.project import SchemeProject
@@ -43,10 +41,8 @@ class Services:
     def open_bundle(self, bundle: Path | None) -> None:
         """With a damaged bundle the window must still open, so that it can be built again."""
         with self._lock:
-            try:
-                self._classifier, self.fault = Classifier.open(bundle), ""
-            except BundleError as error:
-                self._classifier, self.fault = Classifier.starter(), str(error)
+            self._classifier, fault = Classifier.open_or_starter(bundle)
+            self.fault = str(fault or "")
             self._learner: Learner | None = None
 
     def classifier(self, up_to_date: bool = False) -> Classifier:

@@ -1,7 +1,8 @@
 """The process that does every slow job for the window.
 
 It is a process, not a thread, because importing torch or loading an index holds Python's
-global lock for up to a second, and the window must keep drawing. The two talk through pipes.
+global lock for up to a second, and the window must keep drawing. The two talk through pipes:
+a process pool could neither stream partial results nor cancel a running job.
 """
 
 import multiprocessing
@@ -40,12 +41,12 @@ class JobEvent(Enum):
 @dataclass(frozen=True)
 class JobRequest:
     queue: str
-    """Jobs in one lane run one after another."""
+    """Jobs in one queue run one after another."""
     number: int
     function: Callable[..., Any] | None
     arguments: tuple[Any, ...] = ()
     supersedes: bool = True
-    """Whether the lane's earlier jobs are cancelled."""
+    """Whether the queue's earlier jobs are cancelled."""
 
 
 class WorkerProcess:
@@ -53,7 +54,7 @@ class WorkerProcess:
 
     def __init__(self, bundle: Path | None, workspace: Path | None) -> None:
         self.paths = bundle, workspace
-        # Otherwise glibc keeps, for each lane's thread, the most memory that it ever used.
+        # Otherwise glibc keeps, for each queue's thread, the most memory that it ever used.
         os.environ.setdefault("MALLOC_ARENA_MAX", "2")
         context = multiprocessing.get_context("spawn")
         requests, self.requests = context.Pipe(duplex=False)

@@ -27,11 +27,9 @@ class ExportDialog(Form):
 
     def __init__(self, parent: QWidget, selected: list[int]) -> None:
         super().__init__(parent, "Export decisions", "Export…", self._export)
-        self._selected, self.patents, self.period = (
-            selected,
-            named(QComboBox(), "Patents"),
-            named(QComboBox(), "Period"),
-        )
+        self._selected = selected
+        self.patents = named(QComboBox(), "Patents")
+        self.period = named(QComboBox(), "Period")
         self.patents.addItems(
             [
                 "All that were worked on",
@@ -41,11 +39,9 @@ class ExportDialog(Form):
         )
         self.period.addItems(list(_PERIODS))
         self.reviewer = named(QLineEdit(placeholderText="Anyone"), "Reviewer")
-        self.verdicts, boxes, fields = (
-            {verdict: QCheckBox(verdict.value) for verdict in Verdict},
-            QHBoxLayout(),
-            QFormLayout(),
-        )
+        self.verdicts = {verdict: QCheckBox(verdict.value) for verdict in Verdict}
+        boxes = QHBoxLayout()
+        fields = QFormLayout()
         for box in self.verdicts.values():
             box.setChecked(True)
             boxes.addWidget(box)

@@ -38,7 +38,7 @@ class FileCommands(QObject):
 
     def open_files(self, sources: Sequence[Source]) -> None:
         def first(key: int) -> None:
-            self._state.open(key)
+            self._state.document.open(key)
             self._docket.reload()
             self.arrived.emit()
 
@@ -53,12 +53,12 @@ class FileCommands(QObject):
             self._run(jobs.open_files, list(sources), queue="open", partial=first, done=done)
 
     def stop(self) -> None:
-        """Only the opening of files: exports, imports and deletions are in another lane."""
-        self._state.background.stop("open")
+        """Only the opening of files: exports, imports and deletions are in another queue."""
+        self._state.runner.stop("open")
 
     @property
     def busy(self) -> bool:
-        return self._state.background.busy("open", "files")
+        return self._state.runner.busy("open", "files")
 
     def export_decisions(self) -> None:
         dialog = ExportDialog(self._window, self._docket.selected_keys())
@@ -83,14 +83,17 @@ class FileCommands(QObject):
     def delete(self) -> None:
         state = self._state
         if (
-            not (keys := self._docket.selected_keys() or ([state.key] if state.key else []))
-            and not state.patent
+            not (
+                keys := self._docket.selected_keys()
+                or ([state.document.key] if state.document.key else [])
+            )
+            and not state.document.patent
         ):
             raise InputError("Select patents on the docket first.")
 
         def confirmed() -> None:
-            if state.key in keys or not keys:
-                state.clear()
+            if state.document.key in keys or not keys:
+                state.document.clear()
             self._run(jobs.delete, keys, done=lambda _: self._finish("Deleted."))
 
         what = f"these {len(keys):,} patents" if len(keys) > 1 else "this patent"
@@ -116,7 +119,7 @@ class FileCommands(QObject):
             self._finish("")
             message(self._window, "Examiner", why)
 
-        self._state.background.run(
+        self._state.runner.run(
             queue,
             function,
             *arguments,
@@ -129,7 +132,7 @@ class FileCommands(QObject):
     def _finish(self, report: str) -> None:
         self.progressed.emit("", 0, 0)
         self.said.emit(report)
-        self._state.refresh()
+        self._state.decisions.refresh()
         self._docket.take_in()
 
 

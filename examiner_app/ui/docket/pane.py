@@ -30,15 +30,11 @@ class DocketPane(Pane):
     def __init__(self, state: AppState) -> None:
         super().__init__("Docket")
         self._state, self._following = state, False
-        self.model, self.table, self.count = (
-            DocketModel(state.workspace),
-            QTableView(),
-            ElidedLabel(style="muted"),
-        )
-        self.words, self.shows = (
-            named(QLineEdit(placeholderText="Filter"), "Filter the docket"),
-            QComboBox(),
-        )
+        self.model = DocketModel(state.workspace)
+        self.table = QTableView()
+        self.count = ElidedLabel(style="muted")
+        self.words = named(QLineEdit(placeholderText="Filter"), "Filter the docket")
+        self.shows = QComboBox()
         self.shows.setAccessibleName("Which patents to list")
         self.shows.addItems(list(_SHOWS.values()))
         for widget in (self.count, self.words, self.shows):
@@ -47,11 +43,11 @@ class DocketPane(Pane):
         self._set_up_table()
         self.words.textChanged.connect(lambda _: self.reload())
         self.shows.currentIndexChanged.connect(lambda _: self.reload())
-        state.stored.connect(self.take_in)
-        state.bundle_changed.connect(self.take_in)
-        for signal in (state.opened, state.edited):
+        state.document.stored.connect(self.take_in)
+        state.bundle.changed.connect(self.take_in)
+        for signal in (state.document.opened, state.document.edited):
             signal.connect(self._follow_desk)
-        for signal in (state.reviewed, state.summarised):
+        for signal in (state.decisions.reviewed, state.results.docket_row_changed):
             signal.connect(self.repaint_rows)
         self.setVisible(False)
 
@@ -60,12 +56,12 @@ class DocketPane(Pane):
         order = dict(enumerate(COLUMNS)).get(header.sortIndicatorSection(), "key")
         descending = order != "key" and header.sortIndicatorOrder() is Qt.SortOrder.DescendingOrder
         query = self.words.text(), list(_SHOWS)[self.shows.currentIndex()], order, descending
-        self._state.background.run("list", jobs.find, *query, done=self._show_keys)
+        self._state.runner.run("list", jobs.find, *query, done=self._show_keys)
 
     def take_in(self) -> None:
-        """List what is new, and rank it in the background."""
+        """List what is new, and rank it in the runner."""
         self.reload()
-        self._state.background.run(
+        self._state.runner.run(
             "docket",
             jobs.rank_docket,
             progress=self._show_progress,
@@ -84,7 +80,7 @@ class DocketPane(Pane):
         at = self._position() + offset
         if not 0 <= at < len(self.model.keys):
             raise InputError("There is no further patent on the docket.")
-        self._state.open(self.model.keys[at])
+        self._state.document.open(self.model.keys[at])
 
     def open_next_unfinished(self) -> bool:
         keys, at = self.model.keys, self._position()
@@ -92,12 +88,12 @@ class DocketPane(Pane):
         waiting = set(self._state.workspace.find(show="all" if reclassifying else "unfinished"))
         for key in chain(keys[at + 1 :], [] if reclassifying else keys[: at + 1]):
             if key in waiting:
-                self._state.open(key)
+                self._state.document.open(key)
                 return True
         return False
 
     def _position(self) -> int:
-        key = self._state.key
+        key = self._state.document.key
         try:
             return self.model.keys.index(key) if key else -1
         except ValueError:
@@ -134,9 +130,9 @@ class DocketPane(Pane):
         if (
             not self._following
             and len(keys := self.selected_keys()) == 1
-            and keys != [self._state.key]
+            and keys != [self._state.document.key]
         ):
-            self._state.open(keys[0])
+            self._state.document.open(keys[0])
 
     def _show_keys(self, keys: list[int]) -> None:
         if keys != self.model.keys:

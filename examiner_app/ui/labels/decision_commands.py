@@ -21,30 +21,33 @@ class DecisionCommands:
     def accept(self, role: Role | None = None, replaces: str = "") -> None:
         offer = self._selected()
         if replaces not in ("", offer.symbol):
-            old = self._state.review.decisions[replaces]
-            self._state.decide(lambda review: review.substitute(old, offer))
+            old = self._state.decisions.review.decisions[replaces]
+            self._state.decisions.decide(lambda review: review.substitute(old, offer))
         else:
-            self._state.decide(lambda review: review.accept(offer, role))
+            self._state.decisions.decide(lambda review: review.accept(offer, role))
 
     def set_aside(self, verdict: Verdict) -> None:
         offer = self._selected()
-        self._state.decide(lambda review: review.set_aside(offer, verdict))
+        self._state.decisions.decide(lambda review: review.set_aside(offer, verdict))
 
     def accept_proposal(self) -> None:
         state = self._state
-        if not state.current:
+        if not state.results.current:
             raise InputError("There is no proposal yet.")
-        if (ranking := state.ranking).no_proposal == NO_LIKELY_GROUP:
-            state.select(
+        if (ranking := state.results.ranking).no_proposal == NO_LIKELY_GROUP:
+            state.results.select(
                 ranking.sure_place.symbol if ranking.sure_place else ranking.likeliest_subclass
             )
-            raise InputError(f"{NO_LIKELY_GROUP} W ranks within {spaced(state.selected_place())}.")
+            raise InputError(
+                f"{NO_LIKELY_GROUP} W ranks within {spaced(state.results.selected_place())}."
+            )
         if not ranking.allocation:
             raise InputError(ranking.no_proposal or "There is no proposal.")
         proposal = [
-            (state.offer(symbol), role) for symbol, role in state.ranking.allocation.items()
+            (state.decisions.offer(symbol), role)
+            for symbol, role in state.results.ranking.allocation.items()
         ]
-        state.decide(lambda review: review.accept_proposal(proposal))
+        state.decisions.decide(lambda review: review.accept_proposal(proposal))
 
     def add(self) -> None:
         self._ask_for_symbol("Add a symbol", "Add", Review.accept)
@@ -58,7 +61,7 @@ class DecisionCommands:
         )
 
     def give_reason(self) -> None:
-        offer, review = self._selected(), self._state.review
+        offer, review = self._selected(), self._state.decisions.review
         reason = review.decisions.get(offer.symbol, offer).reason
         self._ask_for_text(
             f"Reason for {spaced(offer.symbol)}",
@@ -71,24 +74,22 @@ class DecisionCommands:
         self._ask_for_text(
             "Note on this patent",
             "It is exported with the decisions.",
-            self._state.review.note,
+            self._state.decisions.review.note,
             Review.annotate,
         )
 
     def combine(self) -> None:
         def change(review: Review, text: str) -> Review:
-            groups, scheme = (
-                [parse_symbols(line) for line in text.splitlines() if line.strip()],
-                self._state.scheme,
-            )
+            groups = [parse_symbols(line) for line in text.splitlines() if line.strip()]
+            scheme = self._state.bundle.scheme
             for symbol in (symbol for group in groups for symbol in group):
-                self._state.offer(symbol)
+                self._state.decisions.offer(symbol)
                 if scheme.official:
                     scheme.find(symbol)
             return review.combine(groups)
 
         lines = "\n".join(
-            ", ".join(map(spaced, group)) for group in self._state.review.combinations
+            ", ".join(map(spaced, group)) for group in self._state.decisions.review.combinations
         )
         hint = (
             "One set a line: an accepted base symbol, then the others in order, "
@@ -99,13 +100,14 @@ class DecisionCommands:
     def copy(self, form: str) -> str:
         """The examiner's symbols, or until there are any the proposed ones."""
         state = self._state
-        if not (symbols := list(state.review.allocation or state.ranking.allocation)):
+        own = state.decisions.review.allocation
+        if not (symbols := list(own or state.results.ranking.allocation)):
             raise InputError("There are no symbols to copy yet.")
-        QApplication.clipboard().setText(QUERIES[form](symbols, state.scheme))
-        return f"Copied {'your' if state.review.allocation else 'the proposed'} symbols as {form}."
+        QApplication.clipboard().setText(QUERIES[form](symbols, state.bundle.scheme))
+        return f"Copied {'your' if own else 'the proposed'} symbols as {form}."
 
     def _selected(self) -> Decision:
-        return self._state.offer(self._state.selected_place())
+        return self._state.decisions.offer(self._state.results.selected_place())
 
     def _ask_for_symbol(
         self, title: str, verb: str, change: Callable[[Review, Decision], Review]
@@ -116,15 +118,15 @@ class DecisionCommands:
             if not picked:
                 search.pick()
                 return False
-            offer = self._state.offer(picked.pop())
-            self._state.decide(lambda review: change(review, offer))
-            self._state.select(offer.symbol)
+            offer = self._state.decisions.offer(picked.pop())
+            self._state.decisions.decide(lambda review: change(review, offer))
+            self._state.results.select(offer.symbol)
             return True
 
         form = Form(self._window, title, verb, submit)
         search.picked.connect(picked.append)
         search.picked.connect(lambda _: form.submit())
-        form.finished.connect(lambda _: self._state.background.cancel("search"))
+        form.finished.connect(lambda _: self._state.runner.cancel("search"))
         form.body.addWidget(search)
         form.body.addWidget(search.matches)
         form.resize(720, 380)
@@ -142,7 +144,9 @@ class DecisionCommands:
             self._window,
             title,
             "Save",
-            lambda: self._state.decide(lambda review: change(review, editor.toPlainText().strip())),
+            lambda: self._state.decisions.decide(
+                lambda review: change(review, editor.toPlainText().strip())
+            ),
         )
         form.body.addWidget(label(f"{hint} Ctrl+Enter saves.", "muted", wrap=True))
         form.body.addWidget(editor)

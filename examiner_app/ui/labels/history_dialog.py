@@ -15,10 +15,13 @@ from examiner_app.workspace.workspace import Workspace
 
 class HistoryDialog(Form):
     def __init__(self, parent: QWidget, state: AppState) -> None:
-        if not state.key:
+        if not state.document.key:
             raise InputError("This text is not on the docket, so it has no history.")
         super().__init__(parent, "History of this patent", "Close", lambda: None)
-        text = "\n".join(_lines(state.workspace, state.key)).strip() or "Nothing was decided yet."
+        text = (
+            "\n".join(_lines(state.workspace, state.document.key)).strip()
+            or "Nothing was decided yet."
+        )
         self.page = named(QPlainTextEdit(text, readOnly=True), "History")
         self.body.addWidget(self.page)
         self.buttons.setStandardButtons(self.buttons.StandardButton.Ok)

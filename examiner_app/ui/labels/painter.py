@@ -12,10 +12,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from examiner_app.domain.ranking import VIEWS, percent
+from examiner_app.domain.ranking import percent
 from examiner_app.domain.symbol import spaced
 from examiner_app.ui.labels.rows import Row
 from examiner_app.ui.widgets.theme import colours, resized, tint
+from examiner_app.views.registry import view_names
 
 Index = QModelIndex | QPersistentModelIndex
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -24,7 +25,7 @@ _MARGIN, _CONFIDENCE, _GAP = 28, 58, 8
 
 
 def _view_columns(views: Sequence[str], width: int) -> list[tuple[str, int, int]]:
-    step = (width - _MARGIN) // len(VIEWS)
+    step = (width - _MARGIN) // len(view_names())
     return [(view, _MARGIN + at * step, step - _GAP) for at, view in enumerate(views)]
 
 
@@ -157,10 +158,8 @@ class RowPainter(QStyledItemDelegate):
             upper.left() + _write(painter, upper, spaced(row.symbol), bold, palette.text) + _GAP
         )
         for chip in row.chips:
-            colour, width = (
-                getattr(palette, chip.colour),
-                QFontMetrics(small).horizontalAdvance(chip.text) + 12,
-            )
+            colour = getattr(palette, chip.colour)
+            width = QFontMetrics(small).horizontalAdvance(chip.text) + 12
             if (width := min(width, upper.width())) > 24:
                 _fill(
                     painter,

@@ -4,13 +4,14 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QListWidget, QListWidgetItem
 
-from examiner_app.domain.ranking import spoken_score, views_of
+from examiner_app.domain.ranking import spoken_score
 from examiner_app.domain.scheme import Level
 from examiner_app.domain.symbol import spaced
 from examiner_app.ui.labels.painter import RowPainter, ViewNames
 from examiner_app.ui.labels.rows import Row, keeping_places, rows_of
 from examiner_app.ui.state.app_state import AppState
 from examiner_app.ui.widgets.controls import ElidedLabel, Pane, label, tooltip
+from examiner_app.views.registry import view_names
 
 LEVELS = {Level.GROUP: "Groups", Level.MAIN_GROUP: "Main groups", Level.SUBCLASS: "Subclasses"}
 
@@ -38,12 +39,12 @@ class LabelPane(Pane):
         for widget in (self._view_names, self.list, self.summary, self.allocation):
             self.column.addWidget(widget)
         self.column.addLayout(self.buttons)
-        self.level.currentIndexChanged.connect(lambda at: state.ask(level=list(LEVELS)[at]))
+        self.level.currentIndexChanged.connect(lambda at: state.results.ask(level=list(LEVELS)[at]))
         self.list.currentRowChanged.connect(self._choose)
-        state.ranked.connect(self._show_ranking)
-        state.reviewed.connect(self._fill)
-        state.successors_found.connect(self._fill)
-        state.selected.connect(self._follow_selection)
+        state.results.ranked.connect(self._show_ranking)
+        state.decisions.reviewed.connect(self._fill)
+        state.decisions.successors_found.connect(self._fill)
+        state.results.selected.connect(self._follow_selection)
         self._fill()
 
     @property
@@ -64,7 +65,7 @@ class LabelPane(Pane):
     def _choose(self, at: int) -> None:
         if at >= 0:
             self._chosen = True
-            self._state.select(self.rows[at].symbol)
+            self._state.results.select(self.rows[at].symbol)
 
     def _show_ranking(self, refined: bool) -> None:
         state, viewport, pinned = self._state, self.list.viewport(), set()
@@ -76,21 +77,21 @@ class LabelPane(Pane):
             pinned = set(
                 range(len(self._order))
             )  # a row further down is held by holding all above it
-        ranked = [label.symbol for label in state.ranking.labels]
+        ranked = [label.symbol for label in state.results.ranking.labels]
         self._order = keeping_places(self._order, ranked, pinned)[: max(len(ranked), len(pinned))]
         self._chosen = (
-            self._chosen and state.symbol is not None and (refined or state.symbol in self._order)
+            self._chosen
+            and state.results.symbol is not None
+            and (refined or state.results.symbol in self._order)
         )
         self._fill()
-        if not (self._chosen or (refined and state.symbol and self.list.currentRow() < 0)):
-            state.select(self._order[0] if self._order else None)
+        if not (self._chosen or (refined and state.results.symbol and self.list.currentRow() < 0)):
+            state.results.select(self._order[0] if self._order else None)
 
     def _fill(self) -> None:
-        state, at, scrolled = (
-            self._state,
-            self.list.currentRow(),
-            self.list.verticalScrollBar().value(),
-        )
+        state = self._state
+        at = self.list.currentRow()
+        scrolled = self.list.verticalScrollBar().value()
         with QSignalBlocker(self.list), QSignalBlocker(self.level):
             self.list.clear()
             self._painter.rows = rows_of(state, self._order)
@@ -104,38 +105,42 @@ class LabelPane(Pane):
                 )
             self.list.doItemsLayout()
             self.list.verticalScrollBar().setValue(scrolled)
-            if 0 <= at < len(self.rows) and self.rows[at].symbol == state.symbol:
+            if 0 <= at < len(self.rows) and self.rows[at].symbol == state.results.symbol:
                 self.list.setCurrentRow(at)
-            self.level.setCurrentIndex(list(LEVELS).index(state.request.level))
+            self.level.setCurrentIndex(list(LEVELS).index(state.results.request.level))
         self._follow_selection()
-        if state.loaded:
-            self._painter.views = self._view_names.views = views_of(state.scheme)
-            self.level.setVisible(not state.scheme.own)
+        if state.bundle.info:
+            self._painter.views = self._view_names.views = view_names(state.bundle.scheme)
+            self.level.setVisible(not state.bundle.scheme.own)
         self._view_names.present = {view for row in self.rows for view in row.views}
         self._view_names.update()
         self._describe()
 
     def _follow_selection(self) -> None:
         symbols, at = [row.symbol for row in self.rows], self.list.currentRow()
-        if at < 0 or symbols[at] != self._state.symbol:
+        if at < 0 or symbols[at] != self._state.results.symbol:
             with QSignalBlocker(self.list):
                 self.list.setCurrentRow(
-                    symbols.index(self._state.symbol) if self._state.symbol in symbols else -1
+                    symbols.index(self._state.results.symbol)
+                    if self._state.results.symbol in symbols
+                    else -1
                 )
 
     def _describe(self) -> None:
-        state, request, review = self._state, self._state.request, self._state.review
+        state = self._state
+        request = self._state.results.request
+        review = self._state.decisions.review
         within = [f"within {spaced(request.within)}"] if request.within else []
         self.scope.setText(
             ", ".join([*within, *(f"without {spaced(symbol)}" for symbol in request.without)])
         )
-        remarks = state.ranking.remarks
-        if not (state.patent or state.key):
+        remarks = state.results.ranking.remarks
+        if not (state.document.patent or state.document.key):
             remarks = ["Paste a patent on the left, or try one of the samples."]
         self.summary.setText("\n".join(remarks))
         self.summary.setVisible(bool(remarks))
         status = "Finished" if review.finished else "Yours" if review.allocation else "Proposed"
-        allocation = review.allocation or state.ranking.allocation
+        allocation = review.allocation or state.results.ranking.allocation
         own = state.workspace.own_scheme
         listed = (
             spaced(s) + f" ({role.value[0].upper()})" * (not own) for s, role in allocation.items()

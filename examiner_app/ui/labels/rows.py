@@ -53,22 +53,26 @@ class Row:
 def rows_of(state: AppState, order: Sequence[str]) -> list[Row]:
     """`order` is the suggestions as they are to be listed."""
     # Printed symbols wait for the ranking, or the keyboard's selection would start on them.
-    if not state.loaded or (state.patent and not (state.current or order)):
+    if not state.bundle.info or (state.document.patent and not (state.results.current or order)):
         return []
-    printed = state.patent.cpc if state.patent and not state.scheme.own else ()
-    doubted = doubts(printed, state.ranking, state.scheme)
+    printed = (
+        state.document.patent.cpc if state.document.patent and not state.bundle.scheme.own else ()
+    )
+    doubted = doubts(printed, state.results.ranking, state.bundle.scheme)
     decided = [
         symbol
-        for symbol in state.review.decisions
-        if state.review.verdict_on(symbol) is not Verdict.UNREVIEWED
+        for symbol in state.decisions.review.decisions
+        if state.decisions.review.verdict_on(symbol) is not Verdict.UNREVIEWED
     ]
-    proposed = state.ranking.allocation if all(map(state.scheme.can_give, order)) else ()
+    proposed = (
+        state.results.ranking.allocation if all(map(state.bundle.scheme.can_give, order)) else ()
+    )
     others = [
         symbol
         for symbol in dict.fromkeys([*proposed, *decided])
         if symbol not in order and symbol not in printed
     ]
-    earlier = {EARLIER + copy.id: copy.symbols for copy in state.ranking.earlier[:3]}
+    earlier = {EARLIER + copy.id: copy.symbols for copy in state.results.ranking.earlier[:3]}
     sections = {"": order, **earlier, YOURS: others, PRINTED: printed}
     successors = [
         replace(
@@ -76,7 +80,7 @@ def rows_of(state: AppState, order: Sequence[str]) -> list[Row]:
             confidence=new.confidence,
             replaces=old.symbol,
         )
-        for old in state.outdated
+        for old in state.decisions.outdated
         for new in old.successors
     ]
     rows = [
@@ -97,9 +101,11 @@ def keeping_places(old: Sequence[str], new: Sequence[str], pinned: Collection[in
 
 
 def _row(state: AppState, symbol: str, section: str, doubt: str | None) -> Row:
-    scheme, ranking, decision = state.scheme, state.ranking, state.review.decisions.get(symbol)
+    scheme = state.bundle.scheme
+    ranking = state.results.ranking
+    decision = state.decisions.review.decisions.get(symbol)
     rank, label = ranking.find(symbol) if not section else (None, None)
-    node, verdict, chips = scheme.nodes.get(symbol), state.review.verdict_on(symbol), []
+    node, verdict, chips = scheme.nodes.get(symbol), state.decisions.review.verdict_on(symbol), []
     if decision and decision.role:
         chips.append(Chip("✓" if scheme.own else f"✓ {decision.role.value}", "good"))
     elif verdict is not Verdict.UNREVIEWED:
@@ -112,7 +118,7 @@ def _row(state: AppState, symbol: str, section: str, doubt: str | None) -> Row:
         chips.append(Chip(f"yields to {spaced(label.yields_to[0])}", "warning"))
     chips += [
         Chip(f"{old.kind.value} since {old.release}", "warning")
-        for old in state.outdated
+        for old in state.decisions.outdated
         if old.symbol == symbol
     ]
     if doubt:

@@ -1,4 +1,4 @@
-"""The studio's slow jobs. Each runs in the worker process, on the project in a folder."""
+"""The scheme editor's slow jobs. Each runs in the worker process, on the project in a folder."""
 
 import io
 from collections.abc import Sequence

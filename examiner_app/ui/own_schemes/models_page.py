@@ -25,9 +25,9 @@ _HEADLINES = {
 class ModelsPage(QSplitter):
     chosen = Signal(int)
 
-    def __init__(self, background: JobRunner) -> None:
+    def __init__(self, runner: JobRunner) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=6)
-        self._background, self._reports = background, dict[int, dict[str, Any]]()
+        self._runner, self._reports = runner, dict[int, dict[str, Any]]()
         self.history, self.scores = table("Models"), table("Scores")
         self.against, self.curves = named(QComboBox(), "Which labels"), named(QLabel(), "Curves")
         self.against.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -93,4 +93,4 @@ class ModelsPage(QSplitter):
 
         report, against = self._reports[self._number], self.against.currentText()
         fill(self.scores, cells("", report["scores"][against]))
-        self._background.run("curves", jobs.draw, report, against, colours() is DARK, done=show)
+        self._runner.run("curves", jobs.draw, report, against, colours() is DARK, done=show)

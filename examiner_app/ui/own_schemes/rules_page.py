@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from html import escape
-from itertools import count
+from itertools import count, starmap
 from pathlib import Path
+from string.templatelib import Template
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, QTimer, QUrl, Signal
@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from examiner_app.domain.errors import InputError
+from examiner_app.domain.markup import html
 from examiner_app.own_schemes.definition import SchemeClass, SchemeDefinition
 from examiner_app.own_schemes.preview import Example
 from examiner_app.own_schemes.rules import RuleError, parse_rule
@@ -41,9 +42,9 @@ class RulesPage(QSplitter):
     keywords_wanted = Signal(str)
     saved = Signal()
 
-    def __init__(self, background: JobRunner, path: Path) -> None:
+    def __init__(self, runner: JobRunner, path: Path) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=6)
-        self._background, self._path, self._counts = background, path, dict[str, Any]()
+        self._runner, self._path, self._counts = runner, path, dict[str, Any]()
         self.lines: list[SchemeClass] = []
         self._name = ""
         self.fault = ""
@@ -52,14 +53,10 @@ class RulesPage(QSplitter):
         self.fields = {
             name: named(QLineEdit(), name.capitalize()) for name in ("symbol", "parent", "title")
         }
-        self.rule, self.k = (
-            named(QPlainTextEdit(), "Rule"),
-            named(QSpinBox(minimum=1), "Matches needed"),
-        )
-        self.verdict, self.examples = (
-            label(style="notice", wrap=True),
-            named(QTextBrowser(), "Examples"),
-        )
+        self.rule = named(QPlainTextEdit(), "Rule")
+        self.k = named(QSpinBox(minimum=1), "Matches needed")
+        self.verdict = label(style="notice", wrap=True)
+        self.examples = named(QTextBrowser(), "Examples")
         self._pause = QTimer(self, singleShot=True, interval=150)
         self._lay_out()
         self._pause.timeout.connect(self.save)
@@ -92,7 +89,7 @@ class RulesPage(QSplitter):
         else:
             self.fault = ""
             self._warn([])
-            self._background.run(
+            self._runner.run(
                 "files",
                 jobs.edit,
                 self._path,
@@ -108,7 +105,7 @@ class RulesPage(QSplitter):
             self._list()
             self._warn([f"Not saved. {self.fault}"] if self.fault else result[1])
 
-        self._background.run(
+        self._runner.run(
             f"count {self._path}",
             jobs.count,
             self._path,
@@ -118,7 +115,7 @@ class RulesPage(QSplitter):
 
     def preview(self) -> None:
         rule = self.rule.toPlainText()
-        self._background.cancel("preview")
+        self._runner.cancel("preview")
         self.rule.setExtraSelections([])
         self.examples.clear()
         if not rule.strip():
@@ -130,7 +127,7 @@ class RulesPage(QSplitter):
             self.verdict.setText(str(error))
             self._point_at(min(error.position, len(rule) - 1))
             return
-        self._background.run(
+        self._runner.run(
             "preview",
             jobs.preview,
             self._path,
@@ -143,9 +140,9 @@ class RulesPage(QSplitter):
     def show_keywords(self, keywords: Sequence[tuple[str, int, int]]) -> None:
         self.verdict.setText("Click a keyword to add it to the rule.")
         self.examples.setHtml(
-            "".join(
-                f'<p><a href="add:{rule.encode().hex()}">{escape(rule)}</a> adds {found} patents '
-                f"that the model puts in this class, and {others} that it does not.</p>"
+            html(
+                t'<p><a href="add:{rule.encode().hex()}">{rule}</a> adds {found} patents '
+                t"that the model puts in this class, and {others} that it does not.</p>"
                 for rule, found, others in keywords
             )
         )
@@ -175,18 +172,14 @@ class RulesPage(QSplitter):
     def _show_examples(self, result: tuple[int, list[Example]]) -> None:
         shade = tint(colours().support, 0.35).name(QColor.NameFormat.HexArgb)
 
-        def marked(at: int, piece: str) -> str:
-            return (
-                f'<span style="background: {shade}">{escape(piece)}</span>'
-                if at % 2
-                else escape(piece)
-            )
+        def marked(at: int, piece: str) -> Template:
+            return t'<span style="background: {shade}">{piece}</span>' if at % 2 else t"{piece}"
 
         self.verdict.setText(f"Matching patents: {result[0]:,}")
         self.examples.setHtml(
-            "".join(
-                f"<p><b>{escape(example.id)}</b> {escape(example.title)}<br>"
-                f"…{''.join(marked(*piece) for piece in enumerate(example.pieces))}…</p>"
+            html(
+                t"<p><b>{example.id}</b> {example.title}<br>"
+                t"…{list(starmap(marked, enumerate(example.pieces)))}…</p>"
                 for example in result[1]
             )
         )
@@ -208,10 +201,8 @@ class RulesPage(QSplitter):
         symbol, parent, title = texts
         rule, k = self.rule.toPlainText(), self.k.value()
         self.lines[at] = SchemeClass(symbol, parent, title, rule, k, self.lines[at].id)
-        new, others = (
-            self.lines[at].symbol,
-            {line.symbol for n, line in enumerate(self.lines) if n != at},
-        )
+        new = self.lines[at].symbol
+        others = {line.symbol for n, line in enumerate(self.lines) if n != at}
         # Children follow a renamed class, but not while its name is empty or another's.
         if new.strip() and new not in others:
             self.lines, self._name = _reparented(self.lines, self._name, new), new

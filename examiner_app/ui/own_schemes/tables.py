@@ -1,4 +1,4 @@
-"""The studio's tables."""
+"""The scheme editor's tables."""
 
 from collections.abc import Sequence
 

@@ -1,9 +1,9 @@
-"""The studio's window, which trains in the background and opens the review queue."""
+"""The scheme editor's window, which trains in the background and opens the review queue."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent
@@ -23,38 +23,31 @@ from PySide6.QtWidgets import (
 from examiner_app.own_schemes.definition import SchemeClass
 from examiner_app.own_schemes.options import HEAD_NAMES, Options
 from examiner_app.ui.background.runner import JobRunner
-from examiner_app.ui.background.worker import WorkerProcess
 from examiner_app.ui.docket.export_dialog import CSV_FILES
 from examiner_app.ui.own_schemes import jobs
 from examiner_app.ui.own_schemes.models_page import ModelsPage
+from examiner_app.ui.own_schemes.review_window import ReviewOpener, ReviewWindow
 from examiner_app.ui.own_schemes.rules_page import RulesPage
 from examiner_app.ui.widgets.controls import button, message, named
 from examiner_app.ui.widgets.status_bar import StatusBar
-from examiner_app.workspace.workspace import Workspace
-
-if TYPE_CHECKING:
-    from examiner_app.ui.shell.window import Window
 
 
 class SchemeEditor(QMainWindow):
-    def __init__(self, parent: QWidget, background: JobRunner, path: Path) -> None:
+    def __init__(
+        self, parent: QWidget, runner: JobRunner, path: Path, open_review: ReviewOpener
+    ) -> None:
         super().__init__(parent)
-        self._background, self.path, self._queue = background, path, f"study {path}"
+        self._open_review = open_review
+        self._runner, self.path, self._queue = runner, path, f"scheme {path}"
         self.state: jobs.State | None = None
-        self.review_window: Window | None = None
-        self.rules, self.models, self.status = (
-            RulesPage(background, path),
-            ModelsPage(background),
-            StatusBar(),
-        )
-        self.head, self.encoder = (
-            named(QComboBox(), "Head"),
-            named(QLineEdit(), "Transformer to fine-tune"),
-        )
-        self.review_button, self.tabs = (
-            button("Re&view", self.review, primary=True),
-            named(QTabWidget(), "Pages"),
-        )
+        self.review_window: ReviewWindow | None = None
+        self.rules = RulesPage(runner, path)
+        self.models = ModelsPage(runner)
+        self.status = StatusBar()
+        self.head = named(QComboBox(), "Head")
+        self.encoder = named(QLineEdit(), "Transformer to fine-tune")
+        self.review_button = button("Re&view", self.review, primary=True)
+        self.tabs = named(QTabWidget(), "Pages")
         self._warned, self._page = "", QWidget()
         self.bring_back = QPushButton("&Bring back ▾")
         self.bring_back.setMenu(QMenu(self.bring_back))
@@ -86,16 +79,11 @@ class SchemeEditor(QMainWindow):
         self._run(jobs.train, options, done=trained)
 
     def review(self) -> None:
-        from examiner_app.ui.shell.window import Window
-
         assert self.state
+        assert self.state.bundle
         if not (self.review_window and self.review_window.isVisible()):
-            worker = WorkerProcess(self.state.bundle, self.state.reviews_path)
-            self.review_window = Window(worker, Workspace(self.state.reviews_path))
-            self.review_window.setWindowTitle(f"Review of {self.path.name}")
-            self.review_window.retrain_wanted.connect(self.train)
-            self.review_window.show()
-            self.review_window.go_to_labels()
+            paths = self.state.bundle, self.state.reviews_path
+            self.review_window = self._open_review(*paths, self.train)
         self.review_window.activateWindow()
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -123,7 +111,7 @@ class SchemeEditor(QMainWindow):
             message(self, self.path.name, why)
 
         def start(_: object) -> None:
-            self._background.run(
+            self._runner.run(
                 self._queue,
                 job,
                 self.path,
@@ -138,12 +126,12 @@ class SchemeEditor(QMainWindow):
         if self.rules.fault:
             failed(self.rules.fault)
         else:  # once the edits are on disk
-            self._background.run(
+            self._runner.run(
                 "files", jobs.describe, self.path, done=start, failed=failed, supersedes=False
             )
 
     def _stop(self) -> None:
-        self._background.cancel(self._queue)
+        self._runner.cancel(self._queue)
         self.status.show_progress("", 0, 0)
 
     def _changed(self, said: str) -> None:
@@ -183,9 +171,9 @@ class SchemeEditor(QMainWindow):
             self.status.bundle.setText(f"{state.patents:,} patents ")
             renamed = before and _symbols(before) != _symbols(state)
             if (models_too or renamed) and self.review_window and self.review_window.isVisible():
-                self.review_window.state.load_bundle(state.bundle)
+                self.review_window.state.bundle.load(state.bundle)
 
-        self._background.run(
+        self._runner.run(
             "files",
             jobs.describe,
             self.path,

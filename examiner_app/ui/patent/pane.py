@@ -1,7 +1,6 @@
 """The patent's text: paste, type or drop it here."""
 
 from collections.abc import Sequence
-from html import escape
 
 import numpy as np
 from PySide6.QtCore import QMimeData, Qt, QTimer, Signal
@@ -10,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QPlainTextEdit
 
 from examiner_app.domain.claims import is_independent
 from examiner_app.domain.explanation import Explanation
+from examiner_app.domain.markup import html, joined
 from examiner_app.domain.passages import Passage
 from examiner_app.domain.patent import Patent, check_length
 from examiner_app.domain.plurals import counted
@@ -54,11 +54,9 @@ class PatentPane(Pane):
     def __init__(self, state: AppState) -> None:
         super().__init__("Patent")
         self._state, self._anew, self._filling = state, False, False
-        self.name, self.sections, self.legend = (
-            ElidedLabel(style="muted"),
-            label(style="muted", wrap=True),
-            label(style="muted", wrap=True),
-        )
+        self.name = ElidedLabel(style="muted")
+        self.sections = label(style="muted", wrap=True)
+        self.legend = label(style="muted", wrap=True)
         self.legend.setTextFormat(Qt.TextFormat.RichText)
         self.legend.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
         self.editor = editor = Editor()
@@ -79,9 +77,9 @@ class PatentPane(Pane):
         editor.document().contentsChange.connect(self._changed)
         editor.pasted_over.connect(self.paste)
         editor.resized.connect(self.highlights.paint_soon)
-        state.opened.connect(self._show_patent)
-        state.explained.connect(self._show_explanations)
-        for signal in (state.edited, state.reviewed, state.stored):
+        state.document.opened.connect(self._show_patent)
+        state.results.explained.connect(self._show_explanations)
+        for signal in (state.document.edited, state.decisions.reviewed, state.document.stored):
             signal.connect(self._describe)
         self._describe()
 
@@ -92,7 +90,7 @@ class PatentPane(Pane):
         elif text.strip():
             check_length(len(text))
             self.flush()
-            self._state.paste(text)
+            self._state.document.start_draft(text, pasted=True)
 
     def flush(self) -> None:
         """Take in typing that is still waiting for a pause."""
@@ -110,17 +108,17 @@ class PatentPane(Pane):
     def _changed(self, position: int, removed: int, added: int) -> None:
         if not self._filling:
             self._anew |= self.editor.document().characterCount() - 1 <= added
-            self._state.hold()
+            self._state.results.invalidate()
             self._pause.start(0 if added > 20 else TYPING_PAUSE_MS)
 
     def _commit(self) -> None:
         self._pause.stop()
         text, anew, self._anew = self.editor.toPlainText(), self._anew, False
         self.highlights.set_text(text)
-        self._state.edit(text, anew)
+        self._state.document.edit(text, anew)
 
     def _show_patent(self) -> None:
-        text = self._state.patent.text if self._state.patent else ""
+        text = self._state.document.patent.text if self._state.document.patent else ""
         self._pause.stop()
         self.highlights.set_text(text)
         self._filling, self._anew = True, False
@@ -130,14 +128,16 @@ class PatentPane(Pane):
 
     def _describe(self) -> None:
         state = self._state
-        entry = state.workspace.entry(state.key) if state.key else None
-        self.name.setText(entry.name if entry else "not on the docket yet" if state.patent else "")
+        entry = state.workspace.entry(state.document.key) if state.document.key else None
+        self.name.setText(
+            entry.name if entry else "not on the docket yet" if state.document.patent else ""
+        )
         # Decisions belong to the text that they were made on.
-        self.editor.setReadOnly(state.review.started)
-        if state.patent:
+        self.editor.setReadOnly(state.decisions.review.started)
+        if state.document.patent:
             self.sections.setText(
-                sections_of(state.patent)
-                + ("  ·  locked by your decisions" if state.review.started else "")
+                sections_of(state.document.patent)
+                + ("  ·  locked by your decisions" if state.decisions.review.started else "")
             )
         else:
             self.sections.setText(
@@ -148,22 +148,21 @@ class PatentPane(Pane):
     def _show_explanations(self, explanations: Sequence[Explanation]) -> None:
         self.highlights.show(explanations)
         shades = (("for", colours().support), ("against", colours().against))
-        key = " ".join(
-            f'<span style="background: {tint(colour, 0.4).name(QColor.NameFormat.HexArgb)}; '
-            f'color: {colours().text}">&nbsp;{word}&nbsp;</span>'
+        key = [
+            t'<span style="background: {tint(colour, 0.4).name(QColor.NameFormat.HexArgb)}; '
+            t'color: {colours().text}">&nbsp;{word}&nbsp;</span> '
             for word, colour in shades
-        )
+        ]
         lines = [
-            f"{key} {escape(spaced(shown.symbol))}, by the {shown.view} view"
-            for shown in explanations[:1]
+            t"{key}{spaced(shown.symbol)}, by the {shown.view} view" for shown in explanations[:1]
         ]
         lines += [
-            "<u>keywords</u> that the rules match"
+            t"<u>keywords</u> that the rules match"
             if shown.view == RULE
-            else f"<u>for</u> and wavy against, by the {shown.view} ({escape(shown.scope)})"
+            else t"<u>for</u> and wavy against, by the {shown.view} ({shown.scope})"
             for shown in explanations[1:]
         ]
-        self.legend.setText("<br>".join(lines))
+        self.legend.setText(html(joined(t"<br>", lines)))
 
 
 def sections_of(patent: Patent) -> str:

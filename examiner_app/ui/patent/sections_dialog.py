@@ -12,9 +12,9 @@ from examiner_app.ui.widgets.controls import Form, label
 
 class SectionsDialog(Form):
     def __init__(self, parent: QWidget, state: AppState) -> None:
-        if not (patent := state.patent):
+        if not (patent := state.document.patent):
             raise InputError("Paste or open a patent first.")
-        if state.review.started:
+        if state.decisions.review.started:
             raise InputError("Your decisions lock this text. Undo them to correct it.")
         super().__init__(parent, "Correct the sections", "Apply", self._apply)
         self._state, self._patent, fields = state, patent, QFormLayout()
@@ -48,7 +48,7 @@ class SectionsDialog(Form):
             if claims == "\n".join(self._patent.claims)
             else split_claims(claims)
         )
-        self._state.correct(
+        self._state.document.correct(
             replace(
                 self._patent,
                 title=title,

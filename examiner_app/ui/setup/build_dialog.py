@@ -53,18 +53,12 @@ class BuildDialog(Form):
             "&Download the current release from cooperativepatentclassification.org"
         )
         self.local = QRadioButton("Use &files, or keep the scheme that is imported")
-        self.titles, self.definitions = (
-            FileChoice("CPC title list", zips),
-            FileChoice("CPC definitions", zips),
-        )
-        self.corpus, self.older = (
-            FileChoice("Labelled patents", several=True),
-            FileChoice("Earlier title list", zips),
-        )
-        self.bar, self._inputs = (
-            named(QProgressBar(textVisible=False), "Progress"),
-            QWidget(),
-        )
+        self.titles = FileChoice("CPC title list", zips)
+        self.definitions = FileChoice("CPC definitions", zips)
+        self.corpus = FileChoice("Labelled patents", several=True)
+        self.older = FileChoice("Earlier title list", zips)
+        self.bar = named(QProgressBar(textVisible=False), "Progress")
+        self._inputs = QWidget()
         fields = QFormLayout(self._inputs)
         fields.addRow(
             label(
@@ -87,7 +81,7 @@ class BuildDialog(Form):
         )
         fields.addRow("&Corpus (optional)", self.corpus)
         self.adding = QCheckBox("&Add to the patents imported before, in place of replacing them")
-        self.adding.setEnabled(bool(state.loaded and state.loaded.patents))
+        self.adding.setEnabled(bool(state.bundle.info and state.bundle.info.patents))
         self.adding.setChecked(self.adding.isEnabled())
         fields.addRow("", self.adding)
         fields.addRow("Its &older title list (optional)", self.older)
@@ -96,8 +90,10 @@ class BuildDialog(Form):
         self.bar.hide()
         for choice in (self.titles, self.definitions):
             choice.clicked.connect(self.local.click)
-        (self.local if state.loaded and state.scheme.official else self.download).setChecked(True)
-        self.rejected.connect(lambda: state.background.cancel("build"))
+        (
+            self.local if state.bundle.info and state.bundle.scheme.official else self.download
+        ).setChecked(True)
+        self.rejected.connect(lambda: state.runner.cancel("build"))
 
     def _build(self) -> bool:
         if self.built:
@@ -115,7 +111,7 @@ class BuildDialog(Form):
                 raise InputError("Import the scheme first, and add the patents after it.")
             sources = {"added": self.corpus.paths}
         self._set_running(True)
-        self._state.background.run(
+        self._state.runner.run(
             "build",
             jobs.build,
             sources,
@@ -145,4 +141,4 @@ class BuildDialog(Form):
         self._inputs.setEnabled(False)
         self.confirm.setText("Done")
         self.say("\n".join(report))
-        self._state.load_bundle()
+        self._state.bundle.load()

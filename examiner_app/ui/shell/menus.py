@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
@@ -12,17 +11,15 @@ from examiner_app.domain.queries import QUERIES
 from examiner_app.domain.ranking import Role
 from examiner_app.storage.locations import shipped
 from examiner_app.ui.labels.pane import LEVELS
+from examiner_app.ui.shell.commands import CommandWindow
 from examiner_app.ui.widgets.theme import THEMES
-
-if TYPE_CHECKING:
-    from examiner_app.ui.shell.window import Window
 
 Command = tuple[str, str, Callable[[], object]]
 """Its text, its keys separated by spaces, and what it does. It may return a sentence to show."""
 Entry = Command | tuple[str, Sequence[Command]] | QMenu | None
 
 
-def add_menus(window: Window) -> dict[str, QAction]:
+def add_menus(window: CommandWindow) -> dict[str, QAction]:
     """Return the actions by their plain text. Letter keys work wherever no text is being typed."""
     actions = {}
 
@@ -50,11 +47,9 @@ def add_menus(window: Window) -> dict[str, QAction]:
     return actions
 
 
-def _file(window: Window) -> list[Entry]:
-    file_commands, samples = (
-        window.file_commands,
-        sorted((shipped("resources") / "samples").glob("*.txt")),
-    )
+def _file(window: CommandWindow) -> list[Entry]:
+    file_commands = window.file_commands
+    samples = sorted((shipped("resources") / "samples").glob("*.txt"))
     return [
         ("&New draft", "Ctrl+N", window.new_draft),
         ("&Paste as a new draft", "Ctrl+V Ctrl+Shift+V", window.paste),
@@ -67,9 +62,9 @@ def _file(window: Window) -> list[Entry]:
                 for path in samples
             ],
         ),
-        ("&Keep on the docket", "Ctrl+S", partial(window.state.save, always=True)),
+        ("&Keep on the docket", "Ctrl+S", partial(window.state.document.save, always=True)),
         ("Correct the &sections…", "Ctrl+Shift+S", window.correct_sections),
-        ("Restore the earlier &text", "Ctrl+Shift+R", window.state.restore_text),
+        ("Restore the earlier &text", "Ctrl+Shift+R", window.state.document.restore_text),
         ("&Delete…", "Ctrl+Del", file_commands.delete),
         None,
         ("&Export decisions…", "Ctrl+E", file_commands.export_decisions),
@@ -80,7 +75,7 @@ def _file(window: Window) -> list[Entry]:
     ]
 
 
-def _decide(window: Window) -> list[Entry]:
+def _decide(window: CommandWindow) -> list[Entry]:
     decision_commands, state = window.decision_commands, window.state
 
     def and_advance(command: Callable[[], None]) -> Callable[[], None]:
@@ -135,22 +130,22 @@ def _decide(window: Window) -> list[Entry]:
             [(f"As {form}", keys, partial(decision_commands.copy, form)) for form, keys in copies],
         ),
         None,
-        ("Undo", "Ctrl+Z", state.undo),
-        ("Redo", "Ctrl+Shift+Z Ctrl+Y", state.redo),
+        ("Undo", "Ctrl+Z", state.history.undo),
+        ("Redo", "Ctrl+Shift+Z Ctrl+Y", state.history.redo),
         None,
         ("Next patent", "Alt+Down ]", partial(window.docket.step, 1)),
         ("Previous patent", "Alt+Up [", partial(window.docket.step, -1)),
     ]
 
 
-def _scheme(window: Window) -> list[Entry]:
+def _scheme(window: CommandWindow) -> list[Entry]:
     state = window.state
     levels = enumerate(LEVELS.items(), 1)
     for_the_cpc: list[Entry] = [
         (
             "Level",
             [
-                (name, f"Alt+{key}", partial(state.ask, level=level))
+                (name, f"Alt+{key}", partial(state.results.ask, level=level))
                 for key, (level, name) in levels
             ],
         ),
@@ -164,18 +159,24 @@ def _scheme(window: Window) -> list[Entry]:
         ("&Search", "Ctrl+F", window.scheme.search.setFocus),
         ("Show the si&blings", "S", window.scheme.show_siblings),
         None,
-        ("Rank &within this place", "W", lambda: state.ask(within=state.selected_place())),
+        (
+            "Rank &within this place",
+            "W",
+            lambda: state.results.ask(within=state.results.selected_place()),
+        ),
         (
             "&Leave this place out",
             "X",
-            lambda: state.ask(without=(*state.request.without, state.selected_place())),
+            lambda: state.results.ask(
+                without=(*state.results.request.without, state.results.selected_place())
+            ),
         ),
-        ("Rank the whole scheme", "Shift+W", partial(state.ask, within=None, without=())),
+        ("Rank the whole scheme", "Shift+W", partial(state.results.ask, within=None, without=())),
         *([] if state.workspace.own_scheme else for_the_cpc),
     ]
 
 
-def _view(window: Window) -> list[Entry]:
+def _view(window: CommandWindow) -> list[Entry]:
     return [
         ("Go to the &text", "Ctrl+1", window.patent.editor.setFocus),
         ("Go to the &labels", "Ctrl+2 Esc", window.go_to_labels),
@@ -187,5 +188,5 @@ def _view(window: Window) -> list[Entry]:
     ]
 
 
-def _help(window: Window) -> list[Entry]:
+def _help(window: CommandWindow) -> list[Entry]:
     return [("&Keys", "F1", window.show_keys), ("&About Examiner", "", window.show_about)]

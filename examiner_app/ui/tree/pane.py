@@ -11,48 +11,50 @@ from examiner_app.ui.widgets.controls import Pane
 class TreePane(Pane):
     def __init__(self, state: AppState) -> None:
         super().__init__("Scheme")
-        self._state, self.tree, self.search, pages = (
-            state,
-            SchemeTree(),
-            SymbolSearch(state),
-            QStackedWidget(),
-        )
+        self._state = state
+        self.tree = SchemeTree()
+        self.search = SymbolSearch(state)
+        pages = QStackedWidget()
         pages.addWidget(self.tree)
         pages.addWidget(self.search.matches)
         self.header.addWidget(self.search, 1)
         self.column.addWidget(pages)
         self.search.textChanged.connect(lambda text: pages.setCurrentIndex(int(bool(text))))
         self.search.picked.connect(self.go_to)
-        self.tree.chosen.connect(state.select)
-        state.bundle_changed.connect(self.light)
-        state.ranked.connect(self._show_ranking)
-        state.selected.connect(lambda: self.tree.reveal(state.symbol))
-        state.evidenced.connect(self._show_sibling_scores)
+        self.tree.chosen.connect(state.results.select)
+        state.bundle.changed.connect(self.light)
+        state.results.ranked.connect(self._show_ranking)
+        state.results.selected.connect(lambda: self.tree.reveal(state.results.symbol))
+        state.results.evidence_found.connect(self._show_sibling_scores)
 
     def light(self) -> None:
-        state, ranking = self._state, self._state.ranking
-        if state.loaded:
+        state, ranking = self._state, self._state.results.ranking
+        if state.bundle.info:
             listed = {label.symbol: label.confidence for label in ranking.labels}
-            self.tree.light(state.scheme, listed, {**ranking.groups, **listed, **ranking.places})
+            self.tree.light(
+                state.bundle.scheme, listed, {**ranking.groups, **listed, **ranking.places}
+            )
             self._show_sibling_scores()
-            self.tree.reveal(state.symbol)
+            self.tree.reveal(state.results.symbol)
 
     def go_to(self, symbol: str) -> None:
         self.search.clear()
-        self._state.select(symbol)
+        self._state.results.select(symbol)
         self.show_siblings()
 
     def show_siblings(self) -> None:
-        self.tree.reveal(self._state.symbol, with_siblings=True)
+        self.tree.reveal(self._state.results.symbol, with_siblings=True)
         self.tree.setFocus()
 
     def _show_ranking(self, refined: bool) -> None:
         if refined and (self.tree.hasFocus() or self.tree.underMouse()):
-            self.tree.add_weights({**self._state.ranking.groups, **self._state.ranking.places})
+            self.tree.add_weights(
+                {**self._state.results.ranking.groups, **self._state.results.ranking.places}
+            )
         else:
             self.light()
 
     def _show_sibling_scores(self) -> None:
-        if evidence := self._state.evidence:
-            places, siblings = self._state.ranking.places, evidence.siblings.items()
+        if evidence := self._state.results.evidence:
+            places, siblings = self._state.results.ranking.places, evidence.siblings.items()
             self.tree.add_weights({s: places.get(s, label.confidence) for s, label in siblings})

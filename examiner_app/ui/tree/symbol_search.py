@@ -50,10 +50,10 @@ class SymbolSearch(QLineEdit):
 
     def _search(self, text: str) -> None:
         self._answered = self._pick_when_answered = False
-        self._state.background.run("search", jobs.search, text, done=self._show)
+        self._state.runner.run("search", jobs.search, text, done=self._show)
 
     def _show(self, symbols: list[str]) -> None:
-        scheme, exact = self._state.scheme, True
+        scheme, exact = self._state.bundle.scheme, True
         with suppress(InputError):
             if (typed := parse_symbol(self.text())) not in scheme.nodes and "/" in self.text():
                 # The shipped weights know only some of the real groups; the official scheme, all.

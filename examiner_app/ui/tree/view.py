@@ -42,10 +42,8 @@ class SchemeTree(QTreeWidget):
     def light(self, scheme: Scheme, symbols: Iterable[str], weights: Mapping[str, float]) -> None:
         """Open the tree along these symbols, and shade every place by its weight."""
         self._scheme, self._weights, self.items, self._rests = scheme, dict(weights), {}, {}
-        lit, nodes = (
-            defaultdict(set),
-            [scheme.nodes[symbol] for symbol in symbols if symbol in scheme.nodes],
-        )
+        lit = defaultdict(set)
+        nodes = [scheme.nodes[symbol] for symbol in symbols if symbol in scheme.nodes]
         for node in nodes:
             for place in (*scheme.ancestors(node), node):
                 lit[int(scheme.parents[place])].add(place)

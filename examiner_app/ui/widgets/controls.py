@@ -1,7 +1,6 @@
 """Small parts that the panes and dialogs share."""
 
 from collections.abc import Callable
-from html import escape
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent, QShortcut
@@ -18,6 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from examiner_app.domain.errors import ExaminerError
+from examiner_app.domain.markup import html, joined
 
 _MESSAGE_LINES, _MESSAGE_CHARACTERS = 22, 1100
 
@@ -60,7 +60,7 @@ def named[Control: QWidget](widget: Control, name: str) -> Control:
 
 
 def tooltip(*lines: str) -> str:
-    return f"<p>{'<br>'.join(map(escape, lines))}</p>"
+    return html(t"<p>{joined(t'<br>', (t'{line}' for line in lines))}</p>")
 
 
 def button(text: str, command: Callable[[], object], primary: bool = False) -> QPushButton:
@@ -119,11 +119,9 @@ class Form(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(560)
-        self._submit, self.body, self.notice = (
-            submit,
-            QVBoxLayout(),
-            label(style="notice", wrap=True),
-        )
+        self._submit = submit
+        self.body = QVBoxLayout()
+        self.notice = label(style="notice", wrap=True)
         kinds = QDialogButtonBox.StandardButton
         self.buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
         self.confirm = self.buttons.button(kinds.Ok)

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QProgressBar, QPushButton, QStatusBar
 
-from examiner_app.ui.background.jobs import BundleInfo
+from examiner_app.domain.scheme import Scheme
 from examiner_app.ui.widgets.controls import ElidedLabel, named
 
 _MESSAGE_MS = 8000
@@ -11,10 +11,8 @@ _MESSAGE_MS = 8000
 class StatusBar(QStatusBar):
     def __init__(self) -> None:
         super().__init__(sizeGripEnabled=False)
-        self.bundle, self._bar = (
-            ElidedLabel("Loading the model…"),
-            named(QProgressBar(textVisible=False), "Progress"),
-        )
+        self.bundle = ElidedLabel("Loading the model…")
+        self._bar = named(QProgressBar(textVisible=False), "Progress")
         self.stop, self.get_scheme = QPushButton("Stop"), QPushButton("Get the official scheme…")
         self._bar.setFixedSize(140, 10)
         for widget in (self._bar, self.stop, self.bundle, self.get_scheme):
@@ -31,8 +29,7 @@ class StatusBar(QStatusBar):
         self._bar.setValue(done)
         self.showMessage(f"{step}… {done:,}" if step else "")
 
-    def describe(self, loaded: BundleInfo) -> None:
-        scheme = loaded.scheme
+    def describe(self, scheme: Scheme, patents: int) -> None:
         if scheme.own:
             self.bundle.setText(f"{scheme.release}  ·  {len(scheme)} classes ")
             return
@@ -43,7 +40,6 @@ class StatusBar(QStatusBar):
             else ["No official titles yet", f"{groups} that the model has learned"]
         )
         self.bundle.setText(
-            "  ·  ".join([*facts, *[f"{loaded.patents:,} labelled patents"][: loaded.patents]])
-            + " "
+            "  ·  ".join([*facts, *[f"{patents:,} labelled patents"][:patents]]) + " "
         )
         self.get_scheme.setVisible(not scheme.official)
