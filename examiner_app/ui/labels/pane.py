@@ -68,15 +68,15 @@ class LabelPane(Pane):
             self._state.results.select(self.rows[at].symbol)
 
     def _show_ranking(self, refined: bool) -> None:
+        """When the transformers refine it, the selected row and the one under the pointer stay."""
         state, viewport, pinned = self._state, self.list.viewport(), set()
         if refined and (self._chosen or self.list.hasFocus()):
             pinned.add(self.list.currentRow())
         if refined and viewport.underMouse():
             pinned.add(self.list.indexAt(viewport.mapFromGlobal(QCursor.pos())).row())
         if max(pinned, default=0) >= len(self._order):
-            pinned = set(
-                range(len(self._order))
-            )  # a row further down is held by holding all above it
+            # A row further down is held by holding all above it.
+            pinned = set(range(len(self._order)))
         ranked = [label.symbol for label in state.results.ranking.labels]
         self._order = keeping_places(self._order, ranked, pinned)[: max(len(ranked), len(pinned))]
         self._chosen = (
