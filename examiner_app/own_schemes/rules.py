@@ -94,6 +94,7 @@ def parse_rule(text: str) -> Rule:
         raise RuleError(f"a rule may have {MAX_LENGTH:,} characters.", MAX_LENGTH)
     if len(words_of(text)) > 2 * MAX_WORDS:
         raise RuleError(f"a rule may have {MAX_WORDS} keywords.", 0)
+    text = normalize("NFC", text)  # the grammar would end a word at a separate accent
     try:
         return _rule(_parser().parse(text))
     except UnexpectedInput as error:

@@ -72,6 +72,10 @@ def test_an_error_points_at_its_place(rule, position, said):
     assert caught.value.position == position
 
 
+def test_a_rule_is_the_same_however_its_accents_and_spaces_are_encoded():
+    assert parse_rule("cre\u0300me\xa0or bru\u0302l+") == parse_rule("crème or brûl+")
+
+
 def test_no_rule_runs_without_bound(monkeypatch):
     monkeypatch.setattr(matching, "MAX_WORK", 100_000)
     with pytest.raises(InputError, match="too many ways"):

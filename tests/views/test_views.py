@@ -12,7 +12,7 @@ from examiner_app.domain.decision import offer_of
 from examiner_app.domain.progress import silent
 from examiner_app.evaluation.ablation import ablate
 from examiner_app.text.encoded_patent import encode_one
-from examiner_app.views import cross_encoder, registry
+from examiner_app.views import bi_encoder, cross_encoder, neighbours, registry
 from examiner_app.views.base import Batch, ViewScores
 from examiner_app.views.voting import vote
 
@@ -45,11 +45,19 @@ def test_the_words_view_is_a_softmax_of_scaled_cosines_and_a_prior(classifier):
     )
 
 
+def test_the_bi_encoder_scores_the_transformers_vector_and_not_the_words(classifier):
+    turbine, keys = (encoded(classifier, text) for text in TEXTS.values())
+    transformer = SimpleNamespace(run=lambda *_: [SimpleNamespace(vector=keys.vector)])
+    batch = Batch(classifier.pipeline.bundle, [turbine], transformer=transformer)
+    (scores,) = bi_encoder.score(batch)
+    assert classifier.scheme.symbols[scores.top_labels[0]] == "H04L9/08"
+
+
 def test_the_cross_encoder_divides_anew_what_the_bi_encoder_gave_the_shortlist():
     shares = np.array([0.5, 0.3, 0.1, 0.1])
-    bi_encoder = ViewScores(np.arange(4), shares, lambda nodes: np.log(shares[nodes]), None)
+    before = ViewScores(np.arange(4), shares, lambda nodes: np.log(shares[nodes]), None)
     batch = SimpleNamespace(
-        results={"bi-encoder": [bi_encoder]},
+        results={"bi-encoder": [before]},
         shortlists=[np.array([2, 1])],
         transformer_outputs=[SimpleNamespace(additions=np.log([9.0, 1.0]))],
     )
@@ -70,6 +78,17 @@ def test_a_neighbour_votes_by_its_closeness_and_trust(classifier):
     assert features["plain_share"] == pytest.approx([2 / 2.4, 0.4 / 2.4, 0])
     assert features["own_share"] == pytest.approx([0.6, 0.4, 0])
     assert features["closest"] == pytest.approx([0.5, 1, 0])
+
+
+def test_twice_the_bm25_score_gives_sixteen_times_the_vote(classifier):
+    bundle = classifier.pipeline.bundle
+    found = SimpleNamespace(search=lambda *_: (np.array([2, 3]), np.array([2.0, 1.0])))
+    corpus = replace(bundle.corpora[0], texts=found)
+    (scores,) = neighbours.score(Batch(bundle, [encoded(classifier, TEXTS["F03D1/06"])], [corpus]))
+    nodes = np.array([classifier.scheme.nodes[s] for s in ("F03D1/06", "F03D7/00")])
+    assert scores.features(nodes, np.ones(2, bool))["own_share"] == pytest.approx(
+        [16 / 17, 1 / 17], abs=1e-4
+    )
 
 
 def test_the_titles_view_measures_how_much_of_a_title_the_patent_has(classifier):
