@@ -1,23 +1,25 @@
 """Write what was understood of a document."""
 
 import sys
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 import orjson
 
-from examiner_app.artifacts.model import Model
 from examiner_app.cli.terminal import printable
 from examiner_app.domain.claims import is_independent
 from examiner_app.domain.patent import PARTS, Patent
 from examiner_app.storage.locations import shipped
-from examiner_app.text.language import language_of
-from examiner_app.text.vocabulary import Vocabulary
 
 
 @cache
-def _vocabulary() -> Vocabulary:
-    return Model.open(shipped("models")).words.vocabulary
+def _language_detector() -> Callable[[Patent], str]:
+    """Imported late: SciPy takes longer to load than most files take to read."""
+    from examiner_app.artifacts.model import Model
+    from examiner_app.text.language import language_of
+
+    return partial(language_of, vocabulary=Model.open(shipped("models")).words.vocabulary)
 
 
 def document_record(patent: Patent) -> dict[str, Any]:
@@ -25,7 +27,7 @@ def document_record(patent: Patent) -> dict[str, Any]:
     own = dict(zip(PARTS, patent.original, strict=True)) if patent.original else ranked
     return {
         "id": None if patent.id == patent.source_file else patent.id,
-        "language": language_of(patent, _vocabulary),
+        "language": patent.language or _language_detector()(patent),
         **own,
         "independent_claims": [
             at for at, claim in enumerate(patent.claims, 1) if is_independent(claim)

@@ -1,7 +1,6 @@
 """Tell English technical prose from other languages, small talk and noise."""
 
 import re
-from collections.abc import Callable
 
 import numpy as np
 
@@ -57,12 +56,12 @@ def detect_foreign(words: Words, vocabulary: Vocabulary) -> tuple[list[int], lis
     return subjects.astype(int).tolist(), foreign.tolist()
 
 
-def language_of(patent: Patent, vocabulary: Callable[[], Vocabulary]) -> str:
-    """As the document declares it, else as the ranking sees it. The library only names a
-    language that `detect_foreign` has found: it is slow to load, and errs on short passages."""
+def language_of(patent: Patent, vocabulary: Vocabulary) -> str:
+    """The library only names a language that `detect_foreign` has found, since it is slow to
+    load, and errs on short passages."""
     text = " ".join([patent.title, patent.abstract, *patent.claims[:5], patent.description[:3000]])
-    if patent.language or not detect_foreign(Words.of([text]), vocabulary())[1][0]:
-        return patent.language or "en"
+    if not detect_foreign(Words.of([text]), vocabulary)[1][0]:
+        return "en"
     import py3langid
 
     return next(code for code, _ in py3langid.rank(text.lower()) if code != "en")
