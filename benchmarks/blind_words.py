@@ -12,6 +12,7 @@ from examiner_app.domain.scheme import Scheme
 from examiner_app.readers.definitions import read_definitions
 from examiner_app.readers.title_list import read_title_list
 from examiner_app.storage.array_store import ArrayStore
+from examiner_app.text.device import Device
 from examiner_app.training.examples import Examples
 from examiner_app.training.stages import assemble, train_views
 
@@ -36,7 +37,7 @@ def blind_model():
         (p for p in read_patents(*TRAIN) if keys.isdisjoint(p.keys)), SymbolPlacer(scheme)
     ).with_near_duplicates(silent)
     settings = replace(Settings(), graph_epochs=0, transformer_patents=0)
-    return assemble(FOLDER, train_views(examples, definitions, settings, FOLDER, silent))
+    return assemble(FOLDER, train_views(examples, definitions, settings, Device(), FOLDER, silent))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Small parts that the panes and dialogs share."""
 
 from collections.abc import Callable
+from html import escape
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent, QShortcut
@@ -17,7 +18,6 @@ from PySide6.QtWidgets import (
 )
 
 from examiner_app.domain.errors import ExaminerError
-from examiner_app.domain.markup import html, joined
 
 _MESSAGE_LINES, _MESSAGE_CHARACTERS = 22, 1100
 
@@ -60,7 +60,8 @@ def named[Control: QWidget](widget: Control, name: str) -> Control:
 
 
 def tooltip(*lines: str) -> str:
-    return html(t"<p>{joined(t'<br>', (t'{line}' for line in lines))}</p>")
+    """Without templates, which are slower: each ranking makes some sixty of these."""
+    return f"<p>{'<br>'.join(map(escape, lines))}</p>"
 
 
 def button(text: str, command: Callable[[], object], primary: bool = False) -> QPushButton:
