@@ -57,17 +57,11 @@ def compare(programs):
     )
     (HOME / "all.jsonl").write_bytes(lines)
     (HOME / "one.jsonl").write_bytes(lines.splitlines()[0])
+    classify = [*EXAMINER, "classify", "--format", "jsonl", "--bundle", bundle(True)]
     commands = {
         "Annif": [programs / "python", Path(__file__).with_name("annif_driver.py").resolve()],
-        "Examiner --fast": [
-            *EXAMINER,
-            "classify",
-            "--fast",
-            "--format",
-            "jsonl",
-            "--bundle",
-            bundle(True),
-        ],
+        "Examiner --fast": [*classify, "--fast"],
+        "Examiner": classify,
     }
     totals = {}
     for name, command in commands.items():
@@ -87,7 +81,8 @@ def compare(programs):
         )
         show(f"{name}: NDCG@10", scores["NDCG@10"], f"(P@1 {scores['P@1']:.3f})")
         show(f"{name}: whole command", len(patents) / totals[name], f"a second, {memory:.2f} GB")
-    show("ratio of the whole commands", totals["Annif"] / totals["Examiner --fast"])
+    for name in ("Examiner --fast", "Examiner"):
+        show(f"{name}: ratio of the whole commands", totals["Annif"] / totals[name])
     classifier, started = Classifier.open(bundle(True)), time.perf_counter()
     list(classifier.rank_many(patents, Request(fast=True)))
     ours, theirs = time.perf_counter() - started, float((HOME / "seconds.txt").read_text())

@@ -1,6 +1,7 @@
 """A words view that knows nothing of the clean-energy benchmark, as with a truly new scheme."""
 
-from dataclasses import replace
+import shutil
+from contextlib import closing
 
 from rig import DATA, DEFINITIONS, SCHEME, TRAIN, WORK
 
@@ -13,8 +14,8 @@ from examiner_app.readers.definitions import read_definitions
 from examiner_app.readers.title_list import read_title_list
 from examiner_app.storage.array_store import ArrayStore
 from examiner_app.text.device import Device
-from examiner_app.training.examples import Examples
-from examiner_app.training.stages import assemble, train_views
+from examiner_app.training.example_store import ExampleStore, StoreWriter
+from examiner_app.training.stages import Stages, assemble
 
 FOLDER = WORK / "blind"
 
@@ -33,11 +34,13 @@ def blind_model():
         *(DATA / f"weak/clean-energy-{name}.jsonl.gz" for name in ("dev", "test"))
     )
     keys = {key for patent in held_out for key in patent.keys}
-    examples = Examples.of(
-        (p for p in read_patents(*TRAIN) if keys.isdisjoint(p.keys)), SymbolPlacer(scheme)
-    ).with_near_duplicates(silent)
-    settings = replace(Settings(), graph_epochs=0, transformer_patents=0)
-    return assemble(FOLDER, train_views(examples, definitions, settings, Device(), FOLDER, silent))
+    shutil.rmtree(FOLDER, ignore_errors=True)
+    FOLDER.mkdir()
+    with closing(StoreWriter(FOLDER, SymbolPlacer(scheme), [], silent)) as writer:
+        writer.add(p for p in read_patents(*TRAIN) if keys.isdisjoint(p.keys))
+        writer.find_near_duplicates()
+    stages = Stages(ExampleStore(FOLDER, scheme), definitions, Settings(), Device(), FOLDER, silent)
+    return assemble(FOLDER, {"words": stages.words()})
 
 
 if __name__ == "__main__":

@@ -81,10 +81,9 @@ def paste(window, texts, name):
         "ranked list": lambda: state.results.current,
         "all views": lambda: not state.runner.busy("rank"),
     }
-    colours = {
-        "words view's colours": lambda: window.patent.highlights.explanations,
-        "transformer's colours": lambda: len(window.patent.highlights.explanations) > 1,
-    }
+    colours = {"words view's colours": lambda: window.patent.highlights.explanations}
+    if state.results.underlines:
+        colours["transformer's colours"] = lambda: len(window.patent.highlights.explanations) > 1
     for text in texts:
         times.append([])
         for act, waits in (
@@ -131,6 +130,9 @@ def main():
     stalls.report("start")
     paste(window, [patent.text for patent in patents], "an abstract")
     stalls.report("abstracts")
+    memory(window)
+    state.results.toggle_underlines()
+    paste(window, [patent.text for patent in patents[:5]], "with underlining")
     memory(window)
     paste(window, [replace(long, title=f"Wheel {n}").text for n in range(3)], "100 pages")
     stalls.report("100 pages")

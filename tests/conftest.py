@@ -13,7 +13,7 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run side by side
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from examiner_app import Classifier, Workspace
+from examiner_app import Classifier, Settings, Workspace
 from examiner_app.cli.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=80, database=None)
@@ -78,6 +78,14 @@ def encoder(tmp_path_factory):
         folder
     )
     return folder
+
+
+@pytest.fixture(scope="session")
+def small_model(tmp_path_factory, encoder, sources):
+    """Trained on the toy corpus, without a transformer."""
+    path = tmp_path_factory.mktemp("trained") / "model"
+    Classifier.train(path, settings=Settings(str(encoder), 32, 60, 1, 4, 0), **sources)
+    return path
 
 
 @pytest.fixture

@@ -48,15 +48,19 @@ class Classifier:
             self.about = backend.about
 
     @classmethod
-    def open(cls, bundle: str | Path | None = None) -> Self:
-        """The given bundle; else the one in use; else the shipped weights alone."""
+    def open(cls, bundle: str | Path | None = None, *, corpus: bool = True) -> Self:
+        """The given bundle; else the one in use; else the shipped weights alone.
+        A `fast` ranking needs no corpus, and the bundle opens sooner without."""
         if not (path := Path(bundle) if bundle else bundle_in_use()):
             return cls.starter()
-        if is_own_scheme(artifact := open_artifact(path, "bundle")):
+        if is_own_scheme(artifact := open_artifact(path, "bundle", () if corpus else ("corpus/",))):
             from examiner_app.own_schemes.classifier import OwnClassifier
 
             return cls(OwnClassifier(artifact), path)
-        return cls(Pipeline(Bundle.load(ArrayStore(artifact.content), artifact.facts)), path)
+        segments = slice(None if corpus else 0)
+        return cls(
+            Pipeline(Bundle.load(ArrayStore(artifact.content), artifact.facts, segments)), path
+        )
 
     @classmethod
     def open_or_starter(cls, bundle: str | Path | None) -> tuple[Self, BundleError | None]:
@@ -81,6 +85,14 @@ class Classifier:
     def extend(cls, bundle: str | Path | None, corpus: Sequence[str | Path]) -> Self:
         """Add patents to a bundle without rebuilding it, and open it."""
         extend_bundle(bundle, corpus)
+        return cls.open(bundle)
+
+    @classmethod
+    def fine_tune(cls, bundle: str | Path | None = None, **options: Any) -> Self:
+        """Teach a bundle's model its patents, and open it. The keywords are `fine_tune`'s."""
+        from examiner_app.training.fine_tune import fine_tune
+
+        fine_tune(bundle, **options)
         return cls.open(bundle)
 
     @classmethod

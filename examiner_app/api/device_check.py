@@ -3,6 +3,7 @@
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,9 +27,9 @@ from examiner_app.text.device import Device
 from examiner_app.text.transformer import PatentTransformer
 from examiner_app.text.words import Words
 from examiner_app.text.words_encoder import text_token_weights
-from examiner_app.training.examples import Examples
+from examiner_app.training.example_store import ExampleStore, StoreWriter
 from examiner_app.training.settings import Settings
-from examiner_app.training.stages import assemble, train_views
+from examiner_app.training.stages import Stages, assemble
 
 AGREEMENT = 0.95
 """The least cosine between the two results. They differ in precision and in random numbers."""
@@ -94,9 +95,14 @@ def _train_toy(device: Device) -> Floats:
         for symbol, words in list(_TOPICS.items()) * 40
     ]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        work, examples = Path(folder), Examples.of(patents, SymbolPlacer(scheme))
+        work = Path(folder)
+        with closing(StoreWriter(work, SymbolPlacer(scheme), [], silent)) as writer:
+            writer.add(patents)
         settings = Settings(str(_tiny_encoder(work / "encoder")), 32, 10, 1, 4, 512, 0)
-        model = assemble(work, train_views(examples, {}, settings, device, work, silent))
+        stages = Stages(ExampleStore(work, scheme), {}, settings, device, work, silent)
+        words = stages.words()
+        parts = {"graph": stages.graph(words), "transformer": stages.transformer(words)}
+        model = assemble(work, parts | {"words": words})
         assert model.graph
         assert model.transformer
         texts, labels = list(_TOPICS.values()), unit(model.labels.vectors[3:])

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from examiner_app.artifacts.bundle import is_own_scheme, label_index
+from examiner_app.artifacts.labels import PlacedLabels
 from examiner_app.artifacts.model import Model
 from examiner_app.artifacts.schemes import (
     CHANGES,
@@ -21,11 +22,12 @@ from examiner_app.artifacts.schemes import (
     save_scheme,
     starter_scheme,
 )
-from examiner_app.artifacts.segments import SegmentWriter, patent_files, segments_in
+from examiner_app.artifacts.segments import SegmentWriter, count_patents, patent_files
 from examiner_app.artifacts.title_index import write_title_index
+from examiner_app.artifacts.training_record import MOVES, load_moves, moves_between, save_moves
 from examiner_app.domain.errors import BundleError, InputError
 from examiner_app.domain.patent import Patent
-from examiner_app.domain.placement import SymbolPlacer
+from examiner_app.domain.placement import Moves, SymbolPlacer
 from examiner_app.domain.plurals import counted
 from examiner_app.domain.progress import Progress, silent
 from examiner_app.domain.revisions import Change, changes_between, summarise, survivors_in
@@ -50,6 +52,7 @@ from examiner_app.storage.artifact_folder import (
 from examiner_app.storage.locations import bundle_in_use, default_bundle, shipped
 
 FilePath = str | Path
+_ORIGIN = ("fine_tuned_from", "own_weights")
 
 
 @dataclass
@@ -62,6 +65,7 @@ class Contents:
     older: Scheme | None = None
     changes: Sequence[Change] = ()
     """Up to the older scheme."""
+    moves: Moves = field(default_factory=Moves)
 
 
 def build_bundle(
@@ -73,21 +77,25 @@ def build_bundle(
     corpus: Sequence[FilePath] = (),
     older_scheme: FilePath | None = None,
     model: FilePath | None = None,
+    update: bool = False,
     progress: Progress = silent,
 ) -> list[str]:
     """Build, and return sentences on what was built. Called again, it resumes.
 
     Without `out`, the user's default bundle is updated: it keeps the parts that are not given.
+    With `update`, so is the one in `out`.
     """
     path, faults, report = Path(out or default_bundle()), list[str](), []
     weights = Model.open(Path(model or shipped("models")))
     with write_artifact(path, "bundle") as draft, tempfile.TemporaryDirectory() as downloads:
         contents = Contents(starter_scheme(weights.labels))
         damaged = _damaged_content(path, draft)
-        if earlier := (damaged or _earlier_bundle()) if out is None else None:
-            contents = _contents_of(earlier, contents)
+        earlier = (damaged or _earlier_bundle()) if out is None else None
+        if earlier := open_for_cpc(path) if update else earlier:
+            contents = contents_of(earlier, contents)
             if earlier.facts.get("trained_here") and earlier.is_intact("model/") and not model:
                 model = earlier.content / "model"
+                draft.facts.update({n: v for n, v in earlier.facts.items() if n in _ORIGIN})
                 weights = Model.load(earlier.facts["model"], ArrayStore(model))
                 if not contents.scheme.official:
                     contents.scheme = starter_scheme(weights.labels)
@@ -117,7 +125,7 @@ def build_bundle(
                 f"The earlier bundle was damaged, and is now in {aside}. "
                 + ("Its undamaged parts were carried over." if earlier else "")
             )
-        elif (corpus or out) and (current := current_content(path)):
+        elif (corpus or (out and not update)) and (current := current_content(path)):
             report += _archive_patents(path, ArrayStore(path / current / "corpus"))
     return [*report, *draft.facts["report"], *summarise_faults(faults)]
 
@@ -137,11 +145,11 @@ def extend_bundle(
     path, faults = Path(out or default_bundle()), list[str]()
     metadata_of(source, "bundle")
     with write_artifact(path, "bundle") as draft:
-        artifact = _open_for_cpc(source)
+        artifact = open_for_cpc(source)
         old, new = ArrayStore(artifact.content), ArrayStore(draft.content)
         link_tree(old.path, new.path, without="corpus")
-        survivors = survivors_in(load_changes(old.path / CHANGES))
-        placer = SymbolPlacer(load_scheme(old / "scheme", artifact.facts), None, survivors)
+        moves = survivors_in(load_changes(old.path / CHANGES)) | load_moves(old.path / MOVES)
+        placer = SymbolPlacer(load_scheme(old / "scheme", artifact.facts), moves)
         writer = SegmentWriter(
             Model.load(artifact.facts["model"], old / "model"), placer, path / STAGES, progress
         )
@@ -165,15 +173,24 @@ def write_contents(
         }
         changes += [change for change in latest if (change.kind, change.symbol) not in noted]
         report.append(f"Since {older.release}: {summarise(latest)}.")
+    progress("Matching the releases", 0, 0)
+    moves = (survivors_in(changes) | contents.moves).gone_from(scheme)
+    moves |= moves_between(older, scheme).gone_from(scheme) | model.record.moves_to(scheme)
+    labels = PlacedLabels(model.labels, scheme, moves)
+    if labels.moved:
+        report.append(
+            f"The model was trained on release {model.labels.release}. What it learned follows "
+            f"{counted(labels.moved, 'place')} to a new symbol."
+        )
     # The corpus comes first: it is the input most likely to hold a mistake.
     if contents.patents is not None:
-        placer = SymbolPlacer(scheme, older, survivors_in(changes))
+        placer = SymbolPlacer(scheme, moves)
         writer = SegmentWriter(model, placer, stages, progress)
         report += writer.write(folder / "corpus", contents.patents)
     model.folder.path.copy(folder.path / "model")
     save_changes(folder.path / CHANGES, changes)
-    usage = model.labels.usage_in(scheme)
-    vectors = model.labels.vectors_in(scheme, model.words, progress)
+    save_moves(folder.path / MOVES, moves)
+    usage, vectors = labels.usage(), labels.vectors(model.words, progress)
     folder.put(usage=usage)
     vectors.save(folder / "labels")
     label_index(scheme, vectors, usage).build_graph(
@@ -194,7 +211,7 @@ def _change_scheme(contents: Contents, scheme: Scheme) -> None:
     contents.older, contents.scheme = contents.scheme, scheme
 
 
-def _open_for_cpc(path: Path) -> ArtifactFolder:
+def open_for_cpc(path: Path) -> ArtifactFolder:
     if is_own_scheme(artifact := open_artifact(path, "bundle")):
         raise BundleError(f"{path} is a bundle for a scheme of your own, not for the CPC.")
     return artifact
@@ -202,7 +219,7 @@ def _open_for_cpc(path: Path) -> ArtifactFolder:
 
 def _earlier_bundle() -> ArtifactFolder | None:
     """An office's bundle that cannot be read stops the build, whose result would hide it."""
-    return _open_for_cpc(path) if (path := bundle_in_use()) else None
+    return open_for_cpc(path) if (path := bundle_in_use()) else None
 
 
 def _damaged_content(path: Path, draft: ArtifactFolder) -> ArtifactFolder | None:
@@ -215,13 +232,15 @@ def _damaged_content(path: Path, draft: ArtifactFolder) -> ArtifactFolder | None
     return artifact if artifact.damaged and artifact.content.is_dir() else None
 
 
-def _contents_of(artifact: ArtifactFolder, contents: Contents) -> Contents:
+def contents_of(artifact: ArtifactFolder, contents: Contents) -> Contents:
     """The parts that are whole."""
     folder = ArrayStore(artifact.content)
     if artifact.facts.get("official") and artifact.is_intact("scheme/"):
         contents = Contents(load_scheme(folder / "scheme", artifact.facts))
         if artifact.is_intact(CHANGES):
             contents.changes = load_changes(folder.path / CHANGES)
+        if artifact.is_intact(MOVES):
+            contents.moves = load_moves(folder.path / MOVES)
         if artifact.is_intact("places/covers", "places/excludes"):
             wording = map((folder / "places").texts, ("covers", "excludes"))
             texts = zip(contents.scheme.symbols, *wording, strict=True)
@@ -247,7 +266,7 @@ def _archive_patents(path: Path, corpus: ArrayStore) -> list[str]:
     (archive := _new_archive(path)).mkdir(parents=True)
     for number, file in enumerate(files):
         file.copy(archive / f"patents-{number:04}.jsonl.gz")
-    count = sum(len(segment.array("keys")) for segment in segments_in(corpus))
+    count = count_patents(corpus)
     return [
         f"This replaced the bundle's {counted(count, 'patent')}. `examiner build --undo` goes "
         f"back, and they stay in {archive}."

@@ -21,8 +21,10 @@ from examiner_app.artifacts.schemes import (
 )
 from examiner_app.artifacts.segments import segments_in
 from examiner_app.artifacts.title_index import TitleIndex
+from examiner_app.artifacts.training_record import MOVES, load_moves
 from examiner_app.artifacts.vector_index import VectorIndex
 from examiner_app.domain.arrays import Floats, Ints
+from examiner_app.domain.placement import Moves
 from examiner_app.domain.revisions import History
 from examiner_app.domain.scheme import Scheme
 from examiner_app.storage.array_store import ArrayStore
@@ -31,6 +33,7 @@ from examiner_app.storage.quantised import Quantised
 from examiner_app.text.words_encoder import COSINE_SCALE, label_prior
 
 SEARCH_BREADTH = 400
+_ALL = slice(None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +50,15 @@ class Bundle:
     title_index: TitleIndex | None = None
     corpora: Sequence[Corpus] = ()
     """The corpus's segments."""
-    changes_file: Path | None = None
+    folder: Path | None = None
 
     @property
     def patents(self) -> int:
         return sum(map(len, self.corpora))
+
+    @property
+    def reads_label_text(self) -> bool:
+        return bool(self.model.cross_encoder) and self.scheme.official
 
     @cached_property
     def dev_like_beneath(self) -> Floats:
@@ -62,10 +69,14 @@ class Bundle:
         return self.labels.vectors[np.stack([nodes, self.scheme.parents[nodes]])] / COSINE_SCALE
 
     def history(self) -> History:
-        return History(self.scheme, load_changes(self.changes_file) if self.changes_file else [])
+        return History(self.scheme, load_changes(self.folder / CHANGES) if self.folder else [])
+
+    @cached_property
+    def moves(self) -> Moves:
+        return load_moves(self.folder / MOVES) if self.folder else Moves()
 
     @classmethod
-    def load(cls, folder: ArrayStore, facts: Mapping[str, Any]) -> Bundle:
+    def load(cls, folder: ArrayStore, facts: Mapping[str, Any], segments: slice = _ALL) -> Bundle:
         reload = partial(load_scheme, folder / "scheme", facts)
         scheme, usage = reload(), folder.array("usage")
         labels = label_index(scheme, Quantised.load(folder / "labels"), usage)
@@ -73,13 +84,20 @@ class Bundle:
             graph = pool.submit(labels.load_graph, folder.path / "labels.hnsw", SEARCH_BREADTH)
             model = Model.load(facts["model"], folder / "model")
             title_index = TitleIndex.load(folder / "places") if scheme.official else None
-            corpora = list(pool.map(Corpus.load, segments_in(folder / "corpus")))
+            corpora = list(pool.map(Corpus.load, segments_in(folder / "corpus")[segments]))
             graph.result()
         newest = max((float(np.nanmax(corpus.years, initial=0)) for corpus in corpora), default=0)
         corpora = [replace(corpus, newest=newest) for corpus in corpora]
-        changes = folder.path / CHANGES
         return cls(
-            model, scheme, usage, labels, folder.path.name, reload, title_index, corpora, changes
+            model,
+            scheme,
+            usage,
+            labels,
+            folder.path.name,
+            reload,
+            title_index,
+            corpora,
+            folder.path,
         )
 
     @classmethod

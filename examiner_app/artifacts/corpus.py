@@ -175,7 +175,7 @@ class CorpusBuilder:
     def _admit(self, patent: Patent) -> bool:
         if patent.keys in self._keys:
             return False
-        if not (patent.has_text and (nodes := self.placer.place(patent.cpc))):
+        if not (patent.has_text and (nodes := self.placer.place(patent))):
             return False
         self._keys[patent.keys] = None
         self._ids.append(patent.id)

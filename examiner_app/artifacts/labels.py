@@ -1,13 +1,14 @@
 """What training learned about labels, and how it carries to any release of the scheme."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
-from examiner_app.domain.arrays import Floats, Ints, unit
+from examiner_app.domain.arrays import Flags, Floats, Ints, sums_by, unit
+from examiner_app.domain.placement import Moves
 from examiner_app.domain.progress import Progress, chunks, silent
-from examiner_app.domain.scheme import NO_PARENT, Scheme
+from examiner_app.domain.scheme import Scheme
 from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.quantised import Quantised
 from examiner_app.text.words_encoder import PARENT_SHARE, WordsEncoder
@@ -25,6 +26,7 @@ USAGE = np.dtype(
     ]
 )
 Usage = np.ndarray[tuple[int], np.dtype[np.void]]
+COUNTS = ("given", "beneath", "weighed", "alike")
 SHARES = ("recent", "first", "inventive", "with_descendant")
 
 
@@ -62,41 +64,85 @@ class LearnedLabels:
         folder.put(usage=self.usage, parents=self.parents, typical=self.typical)
         self.vectors.save(folder / "vectors")
 
-    @cached_property
-    def _rows(self) -> dict[str, int]:
-        return {symbol: row for row, symbol in enumerate(self.symbols)}
-
-    def rows_in(self, scheme: Scheme) -> Ints:
-        """For each node its row here, or -1."""
-        return np.array([self._rows.get(symbol, -1) for symbol in scheme.symbols])
-
     def typical_words(self, row: int) -> list[str]:
         return [self.spellings[word] for word in self.typical[row].tolist() if word >= 0]
 
-    def usage_in(self, scheme: Scheme) -> Usage:
+
+class PlacedLabels:
+    """What was learned, carried to the places of one release."""
+
+    def __init__(self, learned: LearnedLabels, scheme: Scheme, moves: Moves) -> None:
+        self.learned, self.scheme = learned, scheme
+        pairs, orphans = list[tuple[int, int]](), list[tuple[int, int]]()
+        for row, symbol in enumerate(learned.symbols):
+            if symbol in scheme.nodes and symbol not in moves.successors:
+                pairs.append((scheme.nodes[symbol], row))
+            else:
+                nodes, exact = moves.follow(symbol, scheme)
+                (pairs if exact else orphans).extend((node, row) for node in nodes)
+        self._nodes, self._rows = np.array(pairs, np.int64).reshape(-1, 2).T
+        self._orphans = np.array(orphans, np.int64).reshape(-1, 2).T
+        self._parts = np.bincount(self._rows)[self._rows]
+        """Into how many places each pair's old one was split."""
+        self.moved = sum(scheme.symbols[n] != learned.symbols[r] for n, r in pairs)
+        self._revised = bool(self.moved or orphans)
+        self.has_vector = self._weights(self._rows < len(learned.vectors)).sum(axis=1) > 0
+
+    def _weights(self, among: Flags | bool = True) -> sparse.csr_array:
+        """Nodes by learned rows. Of places that were merged, each counts by its patents."""
+        weights = (self.learned.usage["given"][self._rows] + 1.0) * among
+        weights /= np.bincount(self._nodes, weights)[self._nodes].clip(min=1)
+        shape = len(self.scheme), len(self.learned.symbols)
+        return sparse.csr_array((weights.astype(np.float32), (self._nodes, self._rows)), shape)
+
+    def usage(self) -> Usage:
         """A place that training never met has no patents, and its parent's habits."""
-        rows = self.rows_in(scheme)
-        usage = np.zeros(len(scheme), self.usage.dtype)
-        usage[rows >= 0] = self.usage[rows[rows >= 0]]
-        for generation in scheme.generations[1:]:
-            new = generation[rows[generation] < 0]
-            for share in SHARES:
-                usage[share][new] = usage[share][scheme.parents[new]]
+        scheme, old = self.scheme, self.learned.usage
+        usage, weights = np.zeros(len(scheme), USAGE), self._weights()
+        for name in COUNTS:
+            usage[name] = sums_by(self._nodes, old[name][self._rows] / self._parts, len(scheme))
+        unmet = weights.sum(axis=1) == 0
+        for name in SHARES:
+            usage[name] = weights @ old[name].astype(np.float32)
+            for generation in scheme.generations[1:]:
+                new = generation[unmet[generation]]
+                usage[name][new] = usage[name][scheme.parents[new]]
+        if self._revised:
+            # A group without a successor was merged into the one above it, or went to the
+            # places beneath that one which have no patents yet.
+            nodes, rows = self._orphans
+            kept = 1 / (1 + scheme.subtree_sums(unmet)[nodes])
+            for name in COUNTS:
+                usage[name] += sums_by(nodes, old[name][rows] * kept, len(scheme))
+            usage["beneath"] = scheme.subtree_sums(usage["given"].astype(float))
         return usage
 
-    def vectors_in(
-        self, scheme: Scheme, encoder: WordsEncoder, progress: Progress = silent
-    ) -> Quantised:
-        """Unit vectors for all nodes. One without a learned vector follows title and parent."""
-        rows = self.rows_in(scheme)
-        learned = (rows >= 0) & (rows < len(self.vectors))
-        sums: Floats = np.zeros((len(scheme), self.vectors.width), np.float32)
-        sums[learned] = self.vectors[rows[learned]]
-        others = np.flatnonzero(~learned)
+    def sums(self, encoder: WordsEncoder, progress: Progress = silent) -> Floats:
+        """Every node's vector. One without a learned vector follows its title and its parent."""
+        scheme, vectors, known = self.scheme, self.learned.vectors, self.has_vector.copy()
+        with_vector = self._rows < len(vectors)
+        sums: Floats = self._weights(with_vector)[:, : len(vectors)] @ vectors[:]
+        split = np.flatnonzero(with_vector & (self._parts > 1))
+        if len(split):  # the parts differ as their titles do
+            titles = encoder.encode_titles([scheme.titles[n] for n in self._nodes[split].tolist()])
+            siblings = sparse.coo_array(
+                (1 / self._parts[split], (self._rows[split], np.arange(len(split))))
+            ).tocsr()
+            sums[self._nodes[split]] += titles - siblings[self._rows[split]] @ titles
+        for generation in scheme.generations[:0:-1] if self._revised else ():
+            # A new heading over places that moved says what they have in common.
+            children = generation[known[generation] & ~known[scheme.parents[generation]]]
+            parents = scheme.parents[children]
+            np.add.at(sums, parents, sums[children] / np.bincount(parents)[parents, None])
+            known[parents] = True
+        others = np.flatnonzero(~known)
         for part in chunks(len(others), 16384, "Encoding the titles", progress):
-            titles = [scheme.titles[node] for node in others[part].tolist()]
-            sums[others[part]] = encoder.encode_titles(titles)
-        for generation in scheme.generations:
-            heirs = generation[~learned[generation] & (scheme.parents[generation] != NO_PARENT)]
+            titles = encoder.encode_titles([scheme.titles[n] for n in others[part].tolist()])
+            sums[others[part]] = titles
+        for generation in scheme.generations[1:]:
+            heirs = generation[~known[generation]]
             sums[heirs] += PARENT_SHARE * sums[scheme.parents[heirs]]
-        return Quantised.of(unit(sums), 8)
+        return sums
+
+    def vectors(self, encoder: WordsEncoder, progress: Progress = silent) -> Quantised:
+        return Quantised.of(unit(self.sums(encoder, progress)), 8)

@@ -1,9 +1,11 @@
 """A set of trained weights, as `train` writes it and a bundle carries it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from examiner_app.artifacts.labels import LearnedLabels
+from examiner_app.artifacts.training_record import TrainingRecord
 from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.artifact_folder import open_artifact
 from examiner_app.storage.quantised import Quantised
@@ -20,6 +22,15 @@ class Model:
     labels: LearnedLabels
     graph: GraphEncoder | None
     transformer: StoredTransformer | None
+
+    @cached_property
+    def cross_encoder(self) -> Path | None:
+        """The folder of one that reads the labels' text."""
+        return path if (path := self.folder.path / "cross_encoder").is_dir() else None
+
+    @cached_property
+    def record(self) -> TrainingRecord:
+        return TrainingRecord(self.folder / "record")
 
     def copy_words(self, folder: ArrayStore) -> None:
         """A model of the words view alone."""

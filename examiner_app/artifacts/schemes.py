@@ -44,6 +44,7 @@ def load_scheme(folder: ArrayStore, facts: Mapping[str, Any]) -> Scheme:
         folder.texts("titles"),
         folder.texts("references"),
         facts["official"],
+        cpc_only=folder.array("cpc_only") if (folder.path / "cpc_only.npy").exists() else None,
     )
 
 
@@ -51,6 +52,8 @@ def save_scheme(folder: ArrayStore, scheme: Scheme) -> dict[str, Any]:
     """Return the facts that `load_scheme` needs."""
     folder.put_names("symbols", scheme.symbols)
     folder.put(parents=scheme.parents)
+    if scheme.cpc_only is not None:
+        folder.put(cpc_only=scheme.cpc_only)
     folder.put_texts("titles", scheme.titles)
     folder.put_texts("references", scheme.references)
     return {"release": scheme.release, "official": scheme.official}

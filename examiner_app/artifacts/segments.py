@@ -1,7 +1,7 @@
 """Index a corpus in segments, so that memory is bounded, a build resumes and a bundle can grow."""
 
 import gzip
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -21,6 +21,7 @@ from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.artifact_folder import link_tree, stage
 
 SEGMENT_PATENTS = 250_000
+SEGMENT_CHARACTERS = 500_000_000
 SMALL_SEGMENT = 40_000
 """A last segment below this takes in added patents, so that weekly additions do not pile up."""
 _PATENTS = "patents.jsonl.gz"
@@ -36,6 +37,20 @@ def patent_files(corpus: ArrayStore) -> list[Path]:
     """Every patent that the bundle was given, with the symbols that it came with."""
     files = [*(segment.path / _PATENTS for segment in segments_in(corpus)), corpus.path / _UNPLACED]
     return [file for file in files if file.exists()]
+
+
+def count_patents(corpus: ArrayStore) -> int:
+    return sum(len(segment.array("keys")) for segment in segments_in(corpus))
+
+
+def _bounded(patents: Iterator[Patent]) -> Iterator[Patent]:
+    """The next segment's. Patents with claims and descriptions fill it sooner."""
+    characters = 0
+    for patent in islice(patents, SEGMENT_PATENTS):
+        yield patent
+        characters += sum(map(len, (patent.abstract, patent.description, *patent.claims)))
+        if characters > SEGMENT_CHARACTERS:
+            return
 
 
 @dataclass
@@ -63,8 +78,8 @@ class SegmentWriter:
             self._known.update(segment.array("keys")[:, 0].tolist())
         folder.path.mkdir(parents=True)
         with gzip.open(folder.path / _UNPLACED, "wb", 1) as unplaced:
-            admitted = (p for p in map(Patent.shortened, patents) if self._admit(p, unplaced))
-            while batch := list(islice(admitted, SEGMENT_PATENTS)):
+            admitted = (p for p in map(Patent.excerpt, patents) if self._admit(p, unplaced))
+            while batch := list(_bounded(admitted)):
                 segments.append(self._segment(batch, len(segments) + 1))
                 batch.clear()
         if not self._unplaced:
@@ -90,9 +105,9 @@ class SegmentWriter:
         self.progress("Reading the corpus", len(self._known), 0)
         if (key := patent.keys[0]) in self._known:
             self._repeated += 1
-        elif not (patent.has_text and patent.cpc):
+        elif not (patent.has_text and patent.symbols):
             self._unusable += 1
-        elif self.placer.place(patent.cpc):
+        elif self.placer.place(patent):
             self._known.add(key)
             return True
         elif key not in self._unplaced:
@@ -103,9 +118,8 @@ class SegmentWriter:
     def _segment(self, patents: list[Patent], number: int) -> ArrayStore:
         placer = replace(self.placer)
         lines = b"".join(map(json_line, patents))
-        schemes = (" ".join(scheme.symbols) for scheme in (placer.scheme, placer.older) if scheme)
         key = xxhash.xxh3_64(lines)
-        key.update(" ".join([self.model.name, *schemes, *placer.survivors]).encode())
+        key.update(" ".join([self.model.name, *placer.scheme.symbols, repr(placer.moves)]).encode())
 
         def progress(step: str, done: int, total: int) -> None:
             self.progress(step + f" (segment {number})" * (number > 1), done, total or len(patents))

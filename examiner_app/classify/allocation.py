@@ -1,5 +1,6 @@
 """Propose the symbols to put on the patent."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -30,22 +31,34 @@ class Proposal:
 
 
 def propose(
-    bundle: Bundle, encoded: EncodedPatent, probabilities: Probabilities, scope: Scope
+    bundle: Bundle,
+    encoded: EncodedPatent,
+    probabilities: Probabilities,
+    first_if_right: Mapping[int, float],
+    scope: Scope,
 ) -> Proposal:
     groups, likely = probabilities.ranked_groups(scope.groups)
     if not looks_like_an_invention(encoded):
         return Proposal(why_not=NO_INVENTION)
     if likely[0] < LIKELY_GROUP and not scope.request.within:
         return Proposal(why_not=NO_LIKELY_GROUP)
-    return Proposal(allocate(bundle.scheme, bundle.usage, groups, likely))
+    return Proposal(allocate(bundle.scheme, bundle.usage, groups, likely, first_if_right))
 
 
-def allocate(scheme: Scheme, usage: Usage, nodes: Ints, confidences: Floats) -> dict[str, Role]:
+def allocate(
+    scheme: Scheme,
+    usage: Usage,
+    nodes: Ints,
+    confidences: Floats,
+    first_if_right: Mapping[int, float],
+) -> dict[str, Role]:
     """From groups ranked best first. Empty if none of them may be a first symbol."""
     eligible = np.array([not is_additional_only(scheme.symbols[node]) for node in nodes.tolist()])
     if not eligible.any():
         return {}
-    first = int(np.argmax(np.where(eligible, confidences * np.sqrt(usage["first"][nodes]), -1)))
+    habits = zip(nodes.tolist(), np.sqrt(usage["first"][nodes]).tolist(), strict=True)
+    odds = confidences * [first_if_right.get(node, habit) for node, habit in habits]
+    first = int(np.argmax(np.where(eligible, odds, -1)))
     chosen = [first]
     for at, node in enumerate(nodes[:_CONSIDERED].tolist()):
         if at != first and all(_go_together(scheme, usage, node, nodes[other]) for other in chosen):

@@ -6,12 +6,14 @@ from examiner_app.classify.pipeline import Pipeline
 from examiner_app.domain.explanation import Explanation
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress
-from examiner_app.domain.ranking import CROSS_ENCODER, WORDS
+from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER, WORDS
 from examiner_app.text.encoded_patent import encode_one
 
 
 def explained_views(pipeline: Pipeline) -> tuple[str, ...]:
-    return (WORDS, CROSS_ENCODER) if pipeline.bundle.model.transformer else (WORDS,)
+    if not pipeline.bundle.model.transformer:
+        return (WORDS,)
+    return WORDS, BI_ENCODER if pipeline.bundle.reads_label_text else CROSS_ENCODER
 
 
 def explain_label(
@@ -19,10 +21,10 @@ def explain_label(
 ) -> Explanation:
     bundle = pipeline.bundle
     encoded = encode_one(patent, bundle.model.words)
-    if view == CROSS_ENCODER and (transformer := pipeline.transformer()):
-        from examiner_app.classify.explain_transformer import explain_cross_encoder
+    if view != WORDS and (transformer := pipeline.transformer()):
+        from examiner_app.classify.explain_transformer import explain_transformer
 
-        return explain_cross_encoder(bundle, transformer, encoded, node, progress)
+        return explain_transformer(bundle, transformer, encoded, node, view, progress)
     from examiner_app.classify.explain_words import explain_words
 
     label = bundle.labels.vectors[np.array([node])][0]

@@ -22,11 +22,12 @@ STEPS = 16
 _STEPS_AT_ONCE = 2
 
 
-def explain_cross_encoder(
+def explain_transformer(
     bundle: Bundle,
     transformer_pass: TransformerPass,
     encoded: EncodedPatent,
     node: int,
+    view: str,
     progress: Progress,
 ) -> Explanation:
     """Over the passage that best supports the label, of those that were read."""
@@ -37,13 +38,17 @@ def explain_cross_encoder(
     def score(
         network: PatentTransformer, embedded: torch.Tensor, real: torch.Tensor
     ) -> torch.Tensor:
-        label, parent = transformer_pass.label_inputs(np.array([[node]]))
+        label, parent = transformer_pass.device.tensor(
+            bundle.unit_vectors_with_parents(np.array([[node]]))
+        )
         copies = len(embedded), -1, -1
         with transformer_pass.device.autocast():
             texts, additions = network(embedded, real, label.expand(copies), parent.expand(copies))
-        return torch.add(COSINE_SCALE * texts @ label[0, 0], additions[:, 0])
+        return torch.add(
+            COSINE_SCALE * texts @ label[0, 0], additions[:, 0] * (view == CROSS_ENCODER)
+        )
 
-    names = bundle.scheme.symbols[node], CROSS_ENCODER
+    names = bundle.scheme.symbols[node], view
     return transformer_pass.transformer.run(
         lambda network: explain_tokens(network, passage, partial(score, network), names, progress)
     )

@@ -25,10 +25,10 @@ from examiner_app.ltr.ranker import Ranker, ScoredCandidates
 from examiner_app.text.encoded_patent import EncodedPatent, encode_patents
 from examiner_app.views.base import Batch, ViewScores
 from examiner_app.views.registry import VIEWS, View
+from examiner_app.views.transformer_pass import TransformerPass
 
-if TYPE_CHECKING:  # importing these loads torch
+if TYPE_CHECKING:  # importing it loads torch
     from examiner_app.text.device import Device
-    from examiner_app.views.transformer_pass import TransformerPass
 
 SHORTLIST = 24
 """How many candidates are reranked."""
@@ -121,11 +121,12 @@ class Pipeline:
     def propose(self, scored: ScoredCandidates, scope: Scope) -> Ranking:
         encoded = scored.candidates.encoded
         probabilities = self.calibrate(scored, scope.groups_to_ask(self.bundle, encoded))
-        proposal = propose(self.bundle, encoded, probabilities, scope)
+        firsts = self.ranker.first_if_right(scored, probabilities.of_groups[: len(scored.nodes)])
+        proposal = propose(self.bundle, encoded, probabilities, firsts, scope)
         ranking = full_ranking(
             self.bundle, self.ranker, scored.candidates, probabilities, proposal, scope
         )
-        notes = self._transformer.device.notes if self._transformer else ()
+        notes = self._transformer.notes if self._transformer else ()
         earlier = self.finished.copies_of(encoded.patent)
         return replace(ranking, notes=encoded.notes + notes, earlier=earlier)
 
@@ -139,11 +140,9 @@ class Pipeline:
         return bool(self.bundle.model.transformer and not self._transformer)
 
     def transformer(self) -> TransformerPass | None:
-        """The first call imports torch, which takes seconds."""
+        """With a GPU the first call imports torch, which takes seconds."""
         with self._loading:
             if self.transformer_is_pending:
-                from examiner_app.views.transformer_pass import TransformerPass
-
                 self._transformer = TransformerPass(self.bundle, self._device)
         return self._transformer
 

@@ -17,6 +17,8 @@ SUCCESSORS = 5
 _CANDIDATES = 30
 _LIKENESS_WEIGHT = 10.0
 """A removed group has usually moved under much the same title, which counts beside the text."""
+_MATCHED = 2.0
+"""Above any cosine: where the releases' match found a successor, it comes first."""
 
 
 class Reclassifier:
@@ -39,7 +41,9 @@ class Reclassifier:
                 scheme.symbols[scheme.subtree(scheme.nodes[decision.symbol])], 0.0
             )
         else:
-            likeness = self._candidates_for(decision.symbol, decision.title)
+            nodes, exact = self._pipeline.bundle.moves.follow(decision.symbol, scheme)
+            matched = {scheme.symbols[node]: _MATCHED for node in nodes if exact}
+            likeness = self._candidates_for(decision.symbol, decision.title) | matched
         request = Request(min(len(likeness), 100) or _CANDIDATES, only=frozenset(likeness) or None)
         labels = self._pipeline.answer(patent, request).labels
         scores = [

@@ -18,7 +18,7 @@ from examiner_app.cli.options import (
     format_option,
 )
 from examiner_app.cli.terminal import print_table, progress_bars
-from examiner_app.storage.locations import BULK_PAGE
+from examiner_app.storage.locations import BULK_PAGE, default_bundle
 from examiner_app.training.settings import Settings
 
 definitions_option = click.option(
@@ -27,7 +27,7 @@ definitions_option = click.option(
 older_scheme_option = click.option(
     "--older-scheme",
     type=FILE,
-    help="An earlier title list: retired symbols go to their nearest surviving ancestor.",
+    help="An earlier title list: retired symbols go to their successors.",
 )
 
 
@@ -44,17 +44,24 @@ older_scheme_option = click.option(
     "--add", is_flag=True, help="Add --corpus to the bundle's patents, without rebuilding it."
 )
 @click.option("--undo", is_flag=True, help="Go back to the bundle as it was before the last build.")
-def build(download: bool, url: str, add: bool, undo: bool, **sources: Any) -> None:
+@click.option("--upgrade", is_flag=True, help="Give the bundle the weights of this Examiner.")
+def build(download: bool, url: str, add: bool, undo: bool, upgrade: bool, **sources: Any) -> None:
     """Index a scheme, and optionally a corpus, as a bundle.
 
     Without --out this updates your default bundle, which keeps the parts that you do not give.
     """
     from examiner_app.artifacts.build import build_bundle, extend_bundle, undo_build
+    from examiner_app.artifacts.upkeep import needs_fine_tuning
+    from examiner_app.training.upgrade import upgrade_bundle
 
-    if undo:
-        if download or add or {name for name in sources if sources[name]} - {"out"}:
-            raise click.UsageError("--undo goes with --out only.")
-        click.echo("\n".join(undo_build(sources["out"])), err=True)
+    if undo or upgrade:
+        if download or add or (undo and upgrade) or {n for n in sources if sources[n]} - {"out"}:
+            raise click.UsageError(f"--{'undo' if undo else 'upgrade'} goes with --out only.")
+        with progress_bars() as progress:
+            report = (
+                undo_build(sources["out"]) if undo else upgrade_bundle(sources["out"], progress)
+            )
+        click.echo("\n".join(report), err=True)
         return
 
     if download and sources["scheme"]:
@@ -72,6 +79,9 @@ def build(download: bool, url: str, add: bool, undo: bool, **sources: Any) -> No
             report = build_bundle(
                 download_from=url if download else None, progress=progress, **sources
             )
+    if needs_fine_tuning(sources["out"] or default_bundle()):
+        where = f' --bundle "{sources["out"]}"' if sources["out"] else ""
+        report.append(f"To teach the model these patents, run: examiner fine-tune{where}")
     click.echo("\n".join(report), err=True)
 
 
@@ -82,6 +92,14 @@ def _setting(name: str, kind: Any, description: str) -> Callable[[Command], Comm
     )
 
 
+cross_encoder_option = _setting(
+    "cross-encoder",
+    click.STRING,
+    "With a GPU: a hub name or folder of a model that is to read the labels' text. "
+    "It is used only if it ranks held-out patents better.",
+)
+
+
 @click.command(cls=TakesCorpusFiles)
 @click.option("--scheme", type=FILE, required=True, help="The official title list (zip).")
 @definitions_option
@@ -89,7 +107,8 @@ def _setting(name: str, kind: Any, description: str) -> Callable[[Command], Comm
 @click.option(
     "--dev",
     type=FILE,
-    help="Labelled patents to calibrate on. Default: some of the corpus, held out.",
+    multiple=True,
+    help="Labelled patents to calibrate on; may be repeated. Default: some of the corpus.",
 )
 @older_scheme_option
 @click.option(
@@ -110,10 +129,11 @@ def _setting(name: str, kind: Any, description: str) -> Callable[[Command], Comm
     "transformer-patents", click.IntRange(0), "Patents that the transformer reads; 0 leaves it out."
 )
 @_setting("second-round-patents", click.IntRange(0), "Patents that it then reads again.")
-@_setting("start-from", click.Path(), "A model whose transformer saves the first round.")
+@_setting("start-from", click.Path(), "A model to continue, in place of the base model.")
 @_setting("transformer-tokens", click.IntRange(8), "Tokens that it reads of each.")
-@_setting("ranker-patents", click.IntRange(10), "Patents held out to fit the ranker.")
-@_setting("max-patents", click.IntRange(100), "Of a larger corpus, a uniform sample is kept.")
+@_setting("ranker-patents", click.IntRange(0), "Patents held out to fit the ranker.")
+@cross_encoder_option
+@_setting("cross-encoder-patents", click.IntRange(1), "Patents that this one reads.")
 def train(decisions: bool, **options: Any) -> None:
     """Train new weights. Run the same command again to resume."""
     from examiner_app.training.train import train_model
@@ -127,6 +147,21 @@ def train(decisions: bool, **options: Any) -> None:
     )
     with progress_bars() as progress:
         report = train_model(settings=settings, progress=progress, **options)
+    click.echo("\n".join(report), err=True)
+
+
+@click.command("fine-tune")
+@click.option("--bundle", type=FOLDER, help="Default: your own.")
+@cross_encoder_option
+def fine_tune(bundle: Path | None, cross_encoder: str) -> None:
+    """Teach the model the bundle's patents, and use it if it ranks better.
+
+    Run the same command again to resume. `examiner build --undo` goes back.
+    """
+    from examiner_app.training.fine_tune import fine_tune
+
+    with progress_bars() as progress:
+        report = fine_tune(bundle, cross_encoder=cross_encoder, progress=progress)
     click.echo("\n".join(report), err=True)
 
 

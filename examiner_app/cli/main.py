@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from examiner_app.cli.bundles import build, evaluate, train
+from examiner_app.cli.bundles import build, evaluate, fine_tune, train
 from examiner_app.cli.decisions import decisions
 from examiner_app.cli.installation import changes, doctor
 from examiner_app.cli.options import bundle_option
@@ -48,6 +48,7 @@ for command in (
     explain,
     read,
     build,
+    fine_tune,
     train,
     evaluate,
     scheme,

@@ -10,7 +10,7 @@ import click
 from examiner_app.cli.options import FOLDER, bundle_option, fast_option, format_option
 from examiner_app.cli.terminal import patents_in, print_table, printable, progress_bars
 from examiner_app.domain.errors import InputError
-from examiner_app.storage.locations import default_workspace
+from examiner_app.storage.locations import bundle_in_use, default_bundle, default_workspace
 
 _WORDS_LISTED = 15
 
@@ -54,6 +54,7 @@ def classify(
 ) -> None:
     """Rank labels for each patent in FILES, which may be folders; - is standard input."""
     from examiner_app.api.classifier import Classifier
+    from examiner_app.artifacts.upkeep import needs_upgrade
     from examiner_app.classify.writers import WRITERS
     from examiner_app.cli.rankings import print_rankings
     from examiner_app.domain.ranking import Request
@@ -66,11 +67,16 @@ def classify(
         from examiner_app.workspace.workspace import Workspace
 
         workspace = click.get_current_context().with_resource(Workspace())
+    if (in_use := bundle or bundle_in_use()) and needs_upgrade(in_use):
+        where = "" if in_use == default_bundle() else f' --out "{in_use}"'
+        click.echo(
+            f"Examiner has newer weights. To use them: examiner build --upgrade{where}", err=True
+        )
     if out:
         options = {"bundle": bundle, "cluster": cluster, "workspace": workspace}
         _classify_into(out, files, request, form=form.replace("table", "jsonl"), **options)
         return
-    classifier = Classifier.open(bundle)
+    classifier = Classifier.open(bundle, corpus=not request.fast)
     if workspace:
         from examiner_app.workspace.learner import Learner
 

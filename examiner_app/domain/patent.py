@@ -4,10 +4,12 @@ import hashlib
 import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import accumulate
 
 from examiner_app.domain.errors import InputError
 
 MAX_CHARACTERS = 5_000_000
+EXCERPT_CHARACTERS = 4000
 PARTS = ("title", "abstract", "claims", "description")
 _PUBLICATION = re.compile(r"([A-Z]{2,4}\d{5,})(?:[A-Z]\d?)?")
 
@@ -36,9 +38,11 @@ class Patent:
     source_file: str = field(default="", compare=False)
     position: int | None = field(default=None, compare=False)
     """In its file, from 1."""
+    ipc: tuple[str, ...] = ()
+    """Training reads these where there are no CPC symbols."""
 
     def __post_init__(self) -> None:
-        for name in ("claims", "cpc", "inventive"):
+        for name in ("claims", "cpc", "inventive", "ipc"):
             if isinstance(value := getattr(self, name), list):
                 object.__setattr__(self, name, tuple(value))
         check_length(sum(map(len, (self.title, self.abstract, self.description, *self.claims))))
@@ -55,6 +59,10 @@ class Patent:
         return bool(self.title or self.abstract or self.claims or self.description)
 
     @property
+    def symbols(self) -> tuple[str, ...]:
+        return self.cpc or self.ipc
+
+    @property
     def summary(self) -> str:
         return f"{self.title}\n{self.abstract}".strip()
 
@@ -66,11 +74,24 @@ class Patent:
         )
 
     def shortened(self) -> Patent:
-        """Only its lead, which is all that indexes and training read."""
+        """Only its lead, which is all that the indexes read."""
         if not (self.claims or self.description or self.source):
             return self
         lead = self.lead[len(self.title) + 1 :]
         return replace(self, abstract=lead, claims=(), description="", source="", original=None)
+
+    def excerpt(self) -> Patent:
+        """What training reads: the lead, and how the claims and the description begin."""
+        if not (self.claims or self.description or self.source):
+            return self
+        starts = accumulate(map(len, self.claims), initial=0)
+        claims = [
+            c for c, start in zip(self.claims, starts, strict=False) if start < EXCERPT_CHARACTERS
+        ]
+        description = self.description[:EXCERPT_CHARACTERS]
+        return replace(
+            self, claims=tuple(claims), description=description, source="", original=None
+        )
 
     @cached_property
     def text(self) -> str:

@@ -10,6 +10,11 @@ def silent(step: str, done: int, total: int) -> None:
     """Report to nobody."""
 
 
+def numbered(step: str, at: int, times: int) -> str:
+    """The name of a step that is taken several times."""
+    return f"{step} ({at + 1} of {times})" if times > 1 else step
+
+
 def chunks(total: int, size: int, step: str = "", progress: Progress = silent) -> Iterator[slice]:
     """Slices that cover range(total), with progress. `itertools.batched` would copy arrays."""
     for start in range(0, total, size):

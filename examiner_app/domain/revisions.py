@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
-from examiner_app.domain.placement import SymbolPlacer
+from examiner_app.domain.placement import Moves
 from examiner_app.domain.ranking import Suggestion
 from examiner_app.domain.scheme import SUBCLASS, Scheme
 
@@ -41,7 +41,7 @@ class Outdated:
 
 
 def changes_between(old: Scheme, new: Scheme) -> Iterator[Change]:
-    placer, subdivided = SymbolPlacer(new, old), set()
+    subdivided = set()
     for node, symbol in enumerate(new.symbols):
         title, before = new.titles[node], old.nodes.get(symbol)
         if before is None:
@@ -56,14 +56,21 @@ def changes_between(old: Scheme, new: Scheme) -> Iterator[Change]:
             yield Change(new.release, Kind.SUBDIVIDED, new.symbols[node], new.titles[node])
     for node, symbol in enumerate(old.symbols):
         if symbol not in new.nodes:
-            survivor = "".join(new.symbols[at] for at in placer.place([symbol]))
+            survivor = next(
+                (
+                    s
+                    for at in old.ancestors(node)[::-1]
+                    if "/" in (s := old.symbols[at]) and s in new.nodes
+                ),
+                "",
+            )
             yield Change(
                 new.release, Kind.REMOVED, symbol, "", old.title_path(node, SUBCLASS), survivor
             )
 
 
-def survivors_in(changes: Iterable[Change]) -> dict[str, str]:
-    return {change.symbol: change.survivor for change in changes if change.survivor}
+def survivors_in(changes: Iterable[Change]) -> Moves:
+    return Moves({}, {change.symbol: change.survivor for change in changes if change.survivor})
 
 
 def summarise(changes: Iterable[Change]) -> str:

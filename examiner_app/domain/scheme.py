@@ -45,6 +45,8 @@ class Scheme:
     """False when the titles are our own stand-ins for the scheme's wording."""
     own: bool = False
     """A user's scheme: any class can be given, and none is first."""
+    cpc_only: Flags | None = None
+    """The groups that the IPC lacks, where that is known."""
 
     def __len__(self) -> int:
         return len(self.parents)
@@ -132,6 +134,15 @@ class Scheme:
         generation = self.generations[depth]
         above = generation[np.searchsorted(generation, nodes, side="right") - 1]
         return np.where(self.depths[nodes] > depth, above, nodes)
+
+    @cached_property
+    def ipc_groups(self) -> Ints:
+        """For each node, the nearest place at or above it that the IPC has too."""
+        groups = np.arange(len(self))
+        for generation in self.generations[MAIN_GROUP + 1 :] if self.cpc_only is not None else ():
+            own = generation[np.asarray(self.cpc_only)[generation]]
+            groups[own] = groups[self.parents[own]]
+        return groups
 
     def at_level(self, nodes: Ints, level: Level) -> Ints:
         if level is Level.GROUP:

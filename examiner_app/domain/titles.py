@@ -5,6 +5,7 @@ import re
 _DRAWING = re.compile(r"\[IMAGE[^\]]*\]")
 _BRACKET = re.compile(r"[()]")
 _CITES_A_PLACE = re.compile(r"\b[A-HY]\d\d(?:[A-Z]|\b)|\bsection [A-H]\b|takes? precedence")
+_BRACED = re.compile(r"\{(?:[^{}]|\{[^{}]*\})*\}|\[IMAGE[^\]]*\]")
 _BRACES = str.maketrans("", "", "{}")
 
 
@@ -29,6 +30,14 @@ def split_title(official: str) -> tuple[str, str]:
                 kept_from = bracket.end()
     wording.append(title[kept_from:])
     return _tidy("".join(wording)), _tidy("; ".join(references))
+
+
+def is_braced(official: str) -> bool:
+    """Braces mark what the CPC adds to the IPC. A title that only opens with some is the IPC's."""
+    outside = official.strip()
+    if not outside.startswith("{"):
+        return False
+    return not any(map(str.isalpha, split_title(_BRACED.sub("", outside))[0]))
 
 
 def _tidy(text: str) -> str:

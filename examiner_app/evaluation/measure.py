@@ -107,10 +107,8 @@ def measure(
 
 
 def training_count(pipeline: Pipeline) -> Callable[[str], float]:
-    labels = pipeline.bundle.model.labels
-    return defaultdict(
-        float, zip(labels.symbols, labels.usage["given"].tolist(), strict=True)
-    ).__getitem__
+    counts = zip(pipeline.scheme.symbols, pipeline.bundle.usage["given"].tolist(), strict=True)
+    return defaultdict(float, counts).__getitem__
 
 
 def lift_symbol(scheme: Scheme, symbol: str, level: Level) -> str:

@@ -17,6 +17,15 @@ from examiner_app.views.base import FLOOR, FeatureColumns, ViewScores
 
 Inputs = tuple[str, Floats]
 _MASSES = ("beneath", "beneath_parent", "in_main_group", "in_subclass")
+_FIRST_SHARES = ("label.first", "label.own_share", *(f"{WORDS}.{mass}" for mass in _MASSES))
+_FIRST_FEATURES = (
+    "label.inventive",
+    "label.additional_only",
+    f"{WORDS}.match",
+    f"{WORDS}.like_rivals",
+    f"{WORDS}.phrases.label.best_opening",
+    f"{WORDS}.phrases.over_parent.best_opening",
+)
 _PLACE_DEPTHS = MAIN_GROUP + 2
 
 
@@ -75,6 +84,15 @@ def group_inputs(name: str, scores: Floats, columns: FeatureColumns, extra: int 
     # The bend lets the leading labels have a slope of their own.
     bend = np.logaddexp(scores - total + 3.5, 0)
     return name, np.column_stack([scores - total, bend, np.tile(about_patent, (len(scores), 1))])
+
+
+def first_inputs(likely: Floats, columns: FeatureColumns) -> Inputs:
+    """A first symbol is the most specific group of the main field, and is what a title names."""
+    absent = np.zeros(len(likely))
+    inputs = [np.log(likely + FLOOR), np.full(len(likely), np.log(likely.sum()))]
+    inputs += [np.log(columns.get(name, absent) + 0.01) for name in _FIRST_SHARES]
+    inputs += [columns.get(name, absent) for name in _FIRST_FEATURES]
+    return "first", np.stack(inputs, axis=1)
 
 
 def view_inputs(view: str, log_shares: Floats, encoded: EncodedPatent) -> Inputs:

@@ -7,7 +7,13 @@ import numpy as np
 from examiner_app.domain.arrays import Floats, Ints
 from examiner_app.domain.errors import BundleError
 from examiner_app.domain.ranking import BI_ENCODER, CROSS_ENCODER, GRAPH, NEIGHBOURS
-from examiner_app.ltr.calibration import Calibration, Inputs, blend_inputs, group_inputs
+from examiner_app.ltr.calibration import (
+    Calibration,
+    Inputs,
+    blend_inputs,
+    first_inputs,
+    group_inputs,
+)
 from examiner_app.ltr.candidates import Candidates
 from examiner_app.ltr.network import RankerNetwork
 from examiner_app.storage.array_store import ArrayStore
@@ -61,6 +67,13 @@ class Ranker:
             return group_inputs("groups.quick", logits, columns, scored.extra)
         scores = blend_inputs(logits, columns) @ self.blend
         return group_inputs("groups.deep", scores, columns, scored.extra)
+
+    def first_if_right(self, scored: ScoredCandidates, likely: Floats) -> dict[int, float]:
+        """For each candidate, the probability that an office which gives it puts it first."""
+        inputs = first_inputs(likely, scored.columns)
+        if inputs[0] not in self.calibration.weights:  # older weights
+            return {}
+        return dict(zip(scored.nodes.tolist(), self.calibration(inputs).tolist(), strict=True))
 
     def probabilities(self, scored: ScoredCandidates) -> Floats:
         return self.calibration(self.calibration_inputs(scored))

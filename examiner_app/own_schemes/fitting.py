@@ -16,7 +16,7 @@ from examiner_app.own_schemes.options import Options
 from examiner_app.own_schemes.pool import Pool
 from examiner_app.own_schemes.sample import Sample
 from examiner_app.text.device import Device
-from examiner_app.training.schedule import Step, shuffled_batches
+from examiner_app.training.schedule import Batches
 
 POSITIVE_WEIGHT = 2.0
 """The paper's gamma."""
@@ -74,7 +74,7 @@ def _fit_head(
     scale = _FLOAT16_SCALE if device.precision == torch.float16 else 1
     size = 16 if tuned else min(128, 1 + len(train) // 20)
     epochs = options.epochs or (2 if tuned else 20)
-    batches, losses = shuffled_batches(len(train), size, epochs), list[list[float]]()
+    batches, losses = Batches([len(train)], size, epochs), list[list[float]]()
     frozen, checks = (
         (None, None) if tuned else (scheme_model.encode(train), scheme_model.encode(validation))
     )
@@ -83,14 +83,14 @@ def _fit_head(
         total = 0.0
         for number in epoch.tolist():
             progress("Training", number, len(batches))
-            at = batches[number]
+            at = (step := batches[number]).rows
             loss = loss_of(features(train[at]) if frozen is None else frozen[at], train.rows[at])
             optimiser.zero_grad()
             (loss * scale).backward()
             for parameter in model.parameters() if scale != 1 else ():
                 if parameter.grad is not None:
                     parameter.grad.div_(scale).nan_to_num_(0, 0, 0)
-            Step(at, np.random.default_rng(), number, len(batches)).set_rates(optimiser)
+            step.set_rates(optimiser)
             optimiser.step()
             total += loss.item()
         model.eval()

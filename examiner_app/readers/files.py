@@ -71,7 +71,7 @@ def _read_source(reader: Reader, source: Source) -> Iterator[Patent | InputError
     if isinstance(source, Pasted) or source == "-" or not Path(source).is_dir():
         yield from _read_file(reader, source)
         return
-    inside = sorted(_files_in(Path(source)))
+    inside = sorted(files_in(Path(source)))
     if not (files := [path for path in inside if may_hold_patents(path.relative_to(source).parts)]):
         yield InputError(f"The folder {_as_text(str(source))} holds no documents.")
     for file in files:
@@ -79,7 +79,7 @@ def _read_source(reader: Reader, source: Source) -> Iterator[Patent | InputError
             yield found if isinstance(found, Patent) else DocumentError(str(found))
 
 
-def _files_in(folder: Path) -> Iterator[Path]:
+def files_in(folder: Path) -> Iterator[Path]:
     for parent, folders, names in folder.walk():
         folders[:] = [name for name in folders if not (parent / name / OUTPUT_MARK).exists()]
         yield from (parent / name for name in names if (parent / name).is_file())

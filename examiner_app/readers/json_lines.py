@@ -14,7 +14,7 @@ import orjson
 from examiner_app.domain.claims import split_claims
 from examiner_app.domain.errors import DocumentError, InputError
 from examiner_app.domain.patent import MAX_CHARACTERS, Patent
-from examiner_app.domain.symbol import parse_symbols
+from examiner_app.domain.symbol import PRINTED_SYMBOL, parse_symbol, parse_symbols
 from examiner_app.readers.encoding import SAMPLE_BYTES, open_text
 
 _TEXT_FIELDS = ("title", "abstract", "claims", "description", "text")
@@ -40,7 +40,7 @@ def read_json(lines: Iterable[str], name: str) -> Iterator[Patent | DocumentErro
             yield DocumentError(f"{name}, {unit} {number}: {error}")
 
 
-def patent_of(line: str, default_id: str) -> Patent:
+def patent_of(line: str | bytes, default_id: str) -> Patent:
     return _patent(orjson.loads(line), default_id)
 
 
@@ -97,6 +97,7 @@ def _patent(record: Any, default_id: str) -> Patent:
         first=next(iter(_symbols(fields, "first")), None),
         inventive=_symbols(fields, "inventive") if "inventive" in fields else None,
         year=int(year[0]) if year else None,
+        ipc=_ipc_symbols(fields.get("ipc", ())),
     )
 
 
@@ -116,8 +117,15 @@ def _symbols(fields: dict[str, Any], key: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(parse_symbols(";".join(_strings(fields, key)))))
 
 
+def _ipc_symbols(listed: object) -> tuple[str, ...]:
+    """Early editions of the IPC have symbols of other forms, which are no fault of the file."""
+    found = PRINTED_SYMBOL.findall(str(listed)) if listed else ()
+    return tuple(dict.fromkeys(map(parse_symbol, found)))
+
+
 def json_line(patent: Patent) -> bytes:
     """The line that reads back as this patent."""
     names = ("id", "title", "abstract", "claims", "description", "cpc", "first", "inventive")
     record = {name: getattr(patent, name) for name in names} | {"date": patent.year}
+    record |= {"ipc": patent.ipc} if patent.ipc else {}
     return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)

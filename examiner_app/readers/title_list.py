@@ -9,7 +9,7 @@ from examiner_app.domain.errors import InputError
 from examiner_app.domain.progress import Progress, silent
 from examiner_app.domain.scheme import CLASS, MAIN_GROUP, NO_PARENT, SECTION, SUBCLASS, Scheme
 from examiner_app.domain.symbol import parse_symbol
-from examiner_app.domain.titles import split_title
+from examiner_app.domain.titles import is_braced, split_title
 from examiner_app.readers.archive import read_members
 
 _SECTION_FILE = re.compile(r"cpc-section-[A-Z]_(\d{4})(\d\d)\d\d\.txt", re.IGNORECASE)
@@ -19,7 +19,7 @@ MAX_DOTS = 30
 
 def read_title_list(path: Path, progress: Progress = silent) -> Scheme:
     nodes: dict[str, int] = {}
-    parents, titles, references, releases = [], [], [], set()
+    parents, titles, references, braced, releases = [], [], [], [], set()
     for name, content in read_members(path, _SECTION_FILE, "CPC title list", progress):
         releases.add(f"{name[1]}.{name[2]}")
         if len(releases) > 1:
@@ -41,9 +41,17 @@ def read_title_list(path: Path, progress: Progress = silent) -> Scheme:
             wording, cited = split_title(title)
             titles.append(wording)
             references.append(cited)
+            braced.append(is_braced(title))
     if not any("/" in symbol for symbol in nodes):
         raise InputError(f"{path.name} lists no groups.")
-    return Scheme(releases.pop(), list(nodes), np.array(parents, np.int32), titles, references)
+    return Scheme(
+        releases.pop(),
+        list(nodes),
+        np.array(parents, np.int32),
+        titles,
+        references,
+        cpc_only=np.array(braced),
+    )
 
 
 def _parse_line(line: str) -> tuple[str, int, str]:

@@ -26,6 +26,8 @@ from examiner_app.storage.locations import MANIFEST, OUTPUT_MARK, mark_as_output
 
 FORMAT = 3
 STAGES = ".stages"
+TRAINING = ".training"
+"""A bundle's folder for the checkpoints of fine-tuning, and for notes on what was tried."""
 REPLACED = "replaced"
 """A bundle's folder for what a build took out of it."""
 _PREVIOUS = "previous.json"
@@ -44,20 +46,22 @@ class ArtifactFolder:
         return not any(name.startswith(parts) for name in self.damaged)
 
 
-def open_artifact(path: Path, kind: str) -> ArtifactFolder:
-    """Refuse anything but an undamaged folder of this kind and a known format."""
-    if (artifact := inspect_artifact(path, kind)).damaged:
+def open_artifact(path: Path, kind: str, unused: tuple[str, ...] = ()) -> ArtifactFolder:
+    """Refuse anything but an undamaged folder of this kind and a known format. The files whose
+    names start with one of `unused` are not checked, and must not be read."""
+    if (artifact := inspect_artifact(path, kind, unused)).damaged:
         raise _damaged(path, kind, f"{artifact.damaged[0]} is missing or changed")
     return artifact
 
 
-def inspect_artifact(path: Path, kind: str) -> ArtifactFolder:
+def inspect_artifact(path: Path, kind: str, unused: tuple[str, ...] = ()) -> ArtifactFolder:
     """The same, but damage to the content is only listed."""
     manifest = _read_manifest(path, kind)
     _check_format(path, manifest)
     if manifest.pop("seal", None) != _seal(manifest):
         raise _damaged(path, kind, "its manifest was changed")
-    content, files = path / manifest["content"], manifest["files"]
+    content = path / manifest["content"]
+    files = {name: sum_ for name, sum_ in manifest["files"].items() if not name.startswith(unused)}
     with ThreadPoolExecutor() as pool:
         found = dict(zip(files, pool.map(_checksum, (content / n for n in files)), strict=True))
     return ArtifactFolder(
@@ -112,7 +116,7 @@ def write_artifact(path: Path, kind: str) -> Iterator[ArtifactFolder]:
     A bundle keeps it after that too, for `switch_back`."""
     check_replaceable(path, kind)
     mark_as_output(path)
-    with _locked(path):
+    with locked(path):
         if current_content(path):
             _remove_unused(path)  # what a killed run left
         draft = ArtifactFolder(path / f"content-{uuid.uuid4().hex[:12]}", {})
@@ -133,7 +137,7 @@ def write_artifact(path: Path, kind: str) -> Iterator[ArtifactFolder]:
 def switch_back(path: Path) -> None:
     """Make a bundle's previous content the current one. Doing it again undoes that."""
     _check_format(path, _read_manifest(path, "bundle"))
-    with _locked(path):
+    with locked(path):
         if not (previous := current_content(path, _PREVIOUS)):
             raise BundleError(f"The bundle in {path} has no earlier build.")
         pending = (path / _PREVIOUS).replace(path / previous / ".manifest")
@@ -141,7 +145,7 @@ def switch_back(path: Path) -> None:
         pending.replace(path / MANIFEST)
 
 
-def _locked(path: Path) -> AbstractContextManager[object]:
+def locked(path: Path) -> AbstractContextManager[object]:
     from filelock import FileLock, Timeout
 
     try:
@@ -189,7 +193,7 @@ def _check_holds_only_ours(path: Path, kind: str) -> None:
     names = {entry.name for entry in path.iterdir()} if path.is_dir() else {path.name}
     contents = {name for name in names if _CONTENT.fullmatch(name)}
     unreadable_manifest = contents and not _is_json(path / MANIFEST)
-    ours = {_LOCK, STAGES, OUTPUT_MARK, *([_PREVIOUS, REPLACED] if contents else ())}
+    ours = {_LOCK, STAGES, OUTPUT_MARK, *([_PREVIOUS, REPLACED, TRAINING] if contents else ())}
     if names - contents - ours - ({MANIFEST} if unreadable_manifest else set()):
         raise BundleError(f"{path} exists and is not an Examiner {kind}. Choose a new folder.")
 

@@ -13,10 +13,13 @@ import torch
 from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoModel, PreTrainedModel
 
+from examiner_app.domain.arrays import Floats, Ints
 from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.quantised import Quantised
 from examiner_app.text.device import Device
-from examiner_app.text.stored_transformer import StoredTransformer
+from examiner_app.text.stored_transformer import Spans, StoredTransformer, tokenise
+
+_TEXTS_AT_ONCE = {"cpu": 4, "cuda": 256}
 
 
 class PatentTransformer(torch.nn.Module):
@@ -69,15 +72,16 @@ class PatentTransformer(torch.nn.Module):
 
     def tokenise(
         self, texts: Sequence[str], limit: int
-    ) -> tuple[torch.Tensor, torch.Tensor, list[list[tuple[int, int]]]]:
+    ) -> tuple[torch.Tensor, torch.Tensor, list[Spans]]:
         """Padded token numbers, which of them are real, and where each stands in its text."""
-        encodings = self.tokenizer.encode_batch(list(texts))
         limit = min(limit, self.backbone.config.max_position_embeddings)
-        rows = [torch.tensor(e.ids[:-1][: limit - 1] + e.ids[-1:]) for e in encodings]
-        tokens = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=-1)
+        rows, spans = tokenise(self.tokenizer, texts, limit)
+        return *self.padded(rows), spans
+
+    def padded(self, rows: Sequence[Ints]) -> tuple[torch.Tensor, torch.Tensor]:
+        tokens = torch.nn.utils.rnn.pad_sequence([*map(torch.from_numpy, rows)], True, -1)
         tokens = tokens.to(self.verdict.weight.device)
-        spans = [e.offsets[:-1][: limit - 1] + e.offsets[-1:] for e in encodings]
-        return tokens.clamp(min=0), tokens >= 0, spans
+        return tokens.clamp(min=0), tokens >= 0
 
     def embed(self, tokens: torch.Tensor) -> torch.Tensor:
         embedded: torch.Tensor = self.backbone.get_input_embeddings()(tokens)
@@ -123,3 +127,27 @@ class DeviceTransformer:
             return work(self._loaded[name])
 
         return self.device.run(on_device)
+
+    def read(self, texts: Sequence[Ints], labels: Floats, parents: Floats) -> tuple[Floats, Floats]:
+        """Each text's vector, and what it adds to each of its labels."""
+
+        @torch.no_grad()
+        def forward(network: PatentTransformer) -> tuple[Floats, Floats]:
+            vectors = np.zeros((len(texts), labels.shape[-1]), np.float32)
+            additions = np.zeros(labels.shape[:2], np.float32)
+            # Texts of like length go together, which wastes the least on padding.
+            order = np.argsort([len(tokens) for tokens in texts])
+            size = _TEXTS_AT_ONCE.get(self.device.kind, 32)
+            for rows in np.split(order, range(size, len(order), size)):
+                tokens, real = network.padded([texts[row] for row in rows.tolist()])
+                inputs = (
+                    network.embed(tokens),
+                    real,
+                    *map(self.device.tensor, (labels[rows], parents[rows])),
+                )
+                with self.device.autocast():
+                    results = network(*inputs)
+                vectors[rows], additions[rows] = (result.cpu().numpy() for result in results)
+            return vectors, additions
+
+        return self.run(forward)

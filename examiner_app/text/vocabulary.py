@@ -42,6 +42,11 @@ class Vocabulary:
     def first_pair(self) -> int:
         return len(self.pieces) + len(self.stems)
 
+    def pairs_among(self, stems: int) -> Ints:
+        """The pairs' keys once stems have been added, up to that number."""
+        lefts, rights = np.divmod(self.pairs, max(len(self.stems), 1))
+        return np.asarray(lefts * stems + rights)
+
     @cached_property
     def stem_numbers(self) -> dict[str, int]:
         return {stem: number for number, stem in enumerate(self.stems)}

@@ -10,12 +10,13 @@ from torch.nn.utils.rnn import pad_sequence
 
 from examiner_app.domain.arrays import Flags, Floats, Ints
 from examiner_app.domain.errors import InputError
-from examiner_app.domain.progress import Progress
+from examiner_app.domain.progress import Progress, numbered
 from examiner_app.domain.scheme import MAIN_GROUP, Scheme
 from examiner_app.ltr.calibration import (
     Calibration,
     Inputs,
     blend_inputs,
+    first_inputs,
     place_inputs,
     view_inputs,
     view_place_inputs,
@@ -24,8 +25,11 @@ from examiner_app.ltr.network import RankerNetwork
 from examiner_app.ltr.ranker import Ranker, ScoredCandidates
 from examiner_app.training.conditions import Condition
 from examiner_app.training.examples import Examples
+from examiner_app.training.ipc import settled_by_ipc
 from examiner_app.training.losses import listwise_loss
 
+type Truth = Floats | Flags
+"""For each label whether it is right; NaN where the patent's symbols do not say."""
 _TOP_LABELS = 20
 _PLACES_FROM_EVERY = 3
 
@@ -35,24 +39,26 @@ def calibrate(
 ) -> Ranker:
     quick, deep = [], []
     for number, condition in enumerate(conditions):
-        pipeline, step = condition.pipeline, f"Calibrating ({number + 1} of {len(conditions)})"
+        pipeline, step = condition.pipeline, numbered("Calibrating", number, len(conditions))
         pipeline.ranker = Ranker(network, np.ones(1), Calibration({}))
-        for candidate_sets in condition.retrieve(dev, number, step, progress):
+        for at, candidate_sets in enumerate(condition.retrieve(dev, number, step, progress)):
             scored_sets = list(map(pipeline.rank, candidate_sets))
             quick += [(condition, scored) for scored in scored_sets]
-            if pipeline.transformer():
+            # Reranking takes most of the time, and differs little between the conditions.
+            if not (number and at % 3) and pipeline.transformer():
                 deep += [(condition, scored) for scored in pipeline.rerank(scored_sets)]
     if not quick:
         raise InputError("None of the patents to calibrate on has English text to rank.")
     progress("Fitting the probabilities", 0, 0)
     blend_cases = [
         (blend_inputs(w.logits, w.columns), c.gains(w.candidates.encoded.patent, w.nodes))
-        for c, w in deep
+        for c, w in [(c, w) for c, w in deep if w.candidates.encoded.patent.cpc] or deep
     ]
     blend = fit_blend(blend_cases) if deep else np.ones(1)
     blending = Ranker(network, blend, Calibration({}))
     weights = _fit(
-        (blending.calibration_inputs(w), _truth(c, w, w.nodes)) for c, w in [*quick, *deep]
+        (blending.calibration_inputs(w), _truth(c, w, w.nodes, dev.scheme))
+        for c, w in [*quick, *deep]
     )
     ranker = Ranker(network, blend, Calibration(weights))
     cases = enumerate(deep or quick)
@@ -83,42 +89,51 @@ def fit_blend(cases: Sequence[tuple[Floats, Floats]]) -> Floats:
     return weights.detach().numpy()
 
 
-def _truth(condition: Condition, scored: ScoredCandidates, nodes: Ints) -> Flags:
-    return condition.gains(scored.candidates.encoded.patent, nodes) > 0
+def _truth(condition: Condition, scored: ScoredCandidates, nodes: Ints, whole: Scheme) -> Truth:
+    patent = scored.candidates.encoded.patent
+    symbols = [condition.pipeline.scheme.symbols[node] for node in nodes.tolist()]
+    right = np.isin(symbols, patent.symbols)
+    return right if patent.cpc else np.where(settled_by_ipc(whole, symbols, False), right, np.nan)
 
 
 def _samples(
     ranker: Ranker, condition: Condition, scored: ScoredCandidates, whole: Scheme, with_places: bool
-) -> Iterator[tuple[Inputs, Flags]]:
+) -> Iterator[tuple[Inputs, Truth]]:
     scheme, encoded = condition.pipeline.bundle.scheme, scored.candidates.encoded
-    given = [whole.nodes[symbol] for symbol in encoded.patent.cpc if symbol in whole.nodes]
-    covering = {whole.symbols[place] for node in given for place in (*whole.ancestors(node), node)}
+    patent, likely = encoded.patent, ranker.probabilities(scored)
+    covering = whole.with_ancestors(patent.symbols)
 
-    def above(groups: Ints) -> tuple[Ints, Flags]:
+    def above(groups: Ints) -> tuple[Ints, Truth]:
         places = np.unique(scheme.lineages(groups).indices)
-        return places, np.array(
-            [scheme.symbols[place] in covering for place in places.tolist()], bool
-        )
+        symbols = [scheme.symbols[place] for place in places.tolist()]
+        right = np.array([symbol in covering for symbol in symbols], bool)
+        settled = bool(patent.cpc) or settled_by_ipc(whole, symbols, True)
+        return places, np.where(settled, right, np.nan)
 
+    if patent.first:
+        is_first = scored.nodes == scheme.nodes.get(patent.first, -1)
+        given = _truth(condition, scored, scored.nodes, whole) == 1
+        yield first_inputs(likely, scored.columns), np.where(given, is_first, np.nan)
     for view, view_scores in scored.candidates.by_view.items():
         own = view_scores.top_labels[:_TOP_LABELS]
         yield (
             view_inputs(view, view_scores.log_share_of(own), encoded),
-            _truth(condition, scored, own),
+            _truth(condition, scored, own, whole),
         )
         if with_places:
             places, truth = above(scheme.lift(view_scores.top_labels, MAIN_GROUP))
             yield view_place_inputs(view, view_scores, scheme, places, encoded), truth
     if with_places:
         places, truth = above(scored.nodes)
-        yield place_inputs(scheme, scored.nodes, ranker.probabilities(scored), places), truth
+        yield place_inputs(scheme, scored.nodes, likely, places), truth
 
 
-def _fit(samples: Iterator[tuple[Inputs, Flags]]) -> dict[str, Floats]:
+def _fit(samples: Iterator[tuple[Inputs, Truth]]) -> dict[str, Floats]:
     tables, truths = defaultdict(list), defaultdict(list)
     for (name, table), truth in samples:
-        tables[name].append(table)
-        truths[name].append(truth)
+        known = ~np.isnan(truth)
+        tables[name].append(table[known])
+        truths[name].append(truth[known] > 0)
     weights = {}
     for name in tables:
         table = np.concatenate(tables[name], dtype=float)

@@ -23,10 +23,12 @@ from examiner_app.readers.definitions import Definition
 from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.artifact_folder import stage
 from examiner_app.text.encoded_patent import encode_usable
+from examiner_app.training.example_store import ExampleStore
 from examiner_app.training.examples import Examples, gains_of
 from examiner_app.training.stages import digest
 
 TITLE_ONLY_SHARE = 0.08
+CORPUS_PATENTS = 250_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,10 @@ class Condition:
     pipeline: Pipeline
     share: float
     """Of the training patents, how many are ranked in this condition."""
+
+    def with_model(self, model: Model) -> Condition:
+        """One with the same words and graph views."""
+        return Condition(Pipeline(replace(self.pipeline.bundle, model=model)), self.share)
 
     def retrieve(
         self, examples: Examples, seed: int, step: str, progress: Progress
@@ -54,13 +60,13 @@ class Condition:
     def gains(self, patent: Patent, nodes: Ints) -> Floats:
         """Zero for a wrong label, and for a right one how much it matters."""
         symbols = [self.pipeline.bundle.scheme.symbols[node] for node in nodes.tolist()]
-        weights = gains_of(patent, symbols) / gains_of(patent, patent.cpc).mean()
-        return np.where([symbol in patent.cpc for symbol in symbols], weights, 0)
+        weights = gains_of(patent, symbols) / gains_of(patent, patent.symbols).mean()
+        return np.where([symbol in patent.symbols for symbol in symbols], weights, 0)
 
 
 def conditions_for(
     model: Model,
-    examples: Examples,
+    store: ExampleStore,
     definitions: Mapping[str, Definition],
     work: Path,
     progress: Progress,
@@ -72,7 +78,8 @@ def conditions_for(
         facts = write_contents(folder, model, contents, work, progress)
         (folder.path / "facts.json").write_bytes(orjson.dumps(facts))
 
-    path = stage(work, "bundle", digest(model.folder.path.name, examples), build)
+    examples = store.sample(CORPUS_PATENTS)
+    path = stage(work, "bundle", digest(model.name, store), build)
     full = Bundle.load(ArrayStore(path), orjson.loads((path / "facts.json").read_bytes()))
     scheme_only, starter = replace(full, corpora=()), Bundle.starter(model)
     rng = np.random.default_rng(0)

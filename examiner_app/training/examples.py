@@ -1,6 +1,5 @@
 """Labelled patents, placed in the scheme and weighted."""
 
-import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,19 +11,51 @@ from scipy import sparse
 from examiner_app.domain.arrays import Flags, Floats, Ints, row_of, table_of
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.placement import SymbolPlacer
-from examiner_app.domain.progress import Progress
 from examiner_app.domain.scheme import Scheme
-from examiner_app.domain.trust import RECENT_YEARS, ages_of, trust_in
-from examiner_app.training.near_duplicates import count_near_duplicates
+from examiner_app.domain.trust import ages_of, trust_in
 
 FIRST_GAIN = 3.0
 ADDITIONAL_GAIN = 0.7
 """Against a patent's other inventive symbols."""
 DEV_LIKE_WEIGHT = 2.0
+IPC_WEIGHT = 2.0
+"""Makes up for the doubt in a record that names no first symbol, as IPC lists seldom do."""
+
+
+def placed(patent: Patent, placer: SymbolPlacer) -> Patent | None:
+    """With the symbols of the placer's release. Without text or such symbols it teaches nothing."""
+    new = {old: placer.scheme.symbols[node] for old, node in placer.pairs(patent)}
+    if not (patent.has_text and new):
+        return None
+    if tuple(new.values()) == patent.symbols:
+        return patent
+    symbols = tuple(dict.fromkeys(new.values()))
+    return replace(
+        patent,
+        cpc=symbols if patent.cpc else (),
+        ipc=() if patent.cpc else symbols,
+        first=patent.first and new.get(patent.first, patent.first),
+        inventive=patent.inventive and tuple(new.get(s, s) for s in patent.inventive),
+    )
+
+
+def kind_of(patent: Patent) -> int:
+    """From 0 to 3. A corpus is pieced together from sources, each with its own fields and habits,
+    and what a record states tells them apart."""
+    return (patent.first is not None) + 2 * (patent.inventive is not None)
+
+
+def kinds_like(dev: Examples, own: Ints) -> tuple[int, ...]:
+    """The kinds that the dev patents have far more of. `own` counts each in the corpus."""
+    kinds = [kind_of(patent) for patent in dev.patents if patent.cpc]
+    wanted = np.bincount(kinds, minlength=4) / max(len(kinds), 1)
+    return tuple(np.flatnonzero(wanted > 2 * own / own.sum()).tolist())
 
 
 @dataclass(frozen=True, eq=False)
 class Examples:
+    """As many as fit in memory: a shard, a sample, or the held-out patents."""
+
     scheme: Scheme
     patents: Sequence[Patent]
     labels: sparse.csr_array
@@ -34,77 +65,49 @@ class Examples:
     """How many others repeat each patent. A family counts as one."""
     alike: Flags
     """Whether it is of a kind that the dev patents have far more of."""
+    seen: Flags
+    """Whether the model that training continues was trained on it."""
+    newest: int = 0
+    """The latest year in the whole corpus."""
 
     @classmethod
-    def of(cls, patents: Iterable[Patent], placer: SymbolPlacer, emphasis: float = 1.0) -> Examples:
-        """Patents with no text, or no symbol in the scheme, teach nothing, and are left out."""
-        placed = [
-            (patent, nodes)
-            for patent in patents
-            if patent.has_text and (nodes := placer.place(patent.cpc))
-        ]
-        labels = table_of([nodes for _, nodes in placed], len(placer.scheme))
-        return cls(
-            placer.scheme,
-            [patent for patent, _ in placed],
-            labels,
-            np.full(len(placed), emphasis, np.float32),
-            np.zeros(len(placed), np.float32),
-            np.zeros(len(placed), bool),
-        )
+    def of(cls, patents: Iterable[Patent], placer: SymbolPlacer) -> Examples:
+        kept = [found for patent in patents if (found := placed(patent, placer))]
+        nodes, size = placer.scheme.nodes, len(kept)
+        labels = table_of([sorted({nodes[s] for s in p.symbols}) for p in kept], len(placer.scheme))
+        ones, nobody = np.ones(size, np.float32), np.zeros(size, bool)
+        return cls(placer.scheme, kept, labels, ones, 0 * ones, nobody, nobody)
 
     def __len__(self) -> int:
         return len(self.patents)
 
     def __getitem__(self, rows: Ints) -> Examples:
         patents = [self.patents[row] for row in rows.tolist()]
-        return Examples(self.scheme, patents, self.labels[rows], *(c[rows] for c in self._columns))
+        columns = {name: column[rows] for name, column in self._columns.items()}
+        return replace(self, patents=patents, labels=self.labels[rows], **columns)
 
     def __add__(self, other: Examples) -> Examples:
-        return Examples(
-            self.scheme,
-            [*self.patents, *other.patents],
-            sparse.vstack([self.labels, other.labels], format="csr"),
-            *map(np.concatenate, zip(self._columns, other._columns, strict=True)),
-        )
+        labels = sparse.vstack([self.labels, other.labels], format="csr")
+        columns: dict[str, Any] = {
+            n: np.append(c, other._columns[n]) for n, c in self._columns.items()
+        }
+        return replace(self, patents=[*self.patents, *other.patents], labels=labels, **columns)
 
     @property
-    def _columns(self) -> tuple[Any, ...]:
-        return self.emphasis, self.near_duplicates, self.alike
+    def _columns(self) -> dict[str, Any]:
+        return {
+            name: getattr(self, name) for name in ("emphasis", "near_duplicates", "alike", "seen")
+        }
 
-    def with_near_duplicates(self, progress: Progress) -> Examples:
-        return replace(
-            self, near_duplicates=count_near_duplicates([p.lead for p in self.patents], progress)
-        )
-
-    def compared_with(self, dev: Examples) -> Examples:
-        """A corpus is pieced together from sources, each with its own fields and habits.
-
-        What a record states tells the sources apart, and the dev patents show which is wanted.
-        """
-        own, wanted = (np.bincount(e._kinds, minlength=4) / len(e) for e in (self, dev))
-        return replace(self, alike=(wanted > 2 * own)[self._kinds])
-
-    @property
-    def _kinds(self) -> Ints:
-        names_inventive = np.array([patent.inventive is not None for patent in self.patents])
-        return np.asarray(self.complete + 2 * names_inventive)
-
-    def without(self, others: Examples) -> Examples:
-        """All but the patents that are among the others, by number or by text."""
-        known = {key for patent in others.patents for key in patent.keys}
-        return self[np.flatnonzero([known.isdisjoint(patent.keys) for patent in self.patents])]
+    def with_cpc(self) -> Examples:
+        return self[np.flatnonzero([bool(patent.cpc) for patent in self.patents])]
 
     def nodes(self, row: int) -> Ints:
         return row_of(self.labels, row)
 
     @cached_property
-    def counts(self) -> Ints:
-        return np.bincount(self.labels.indices, minlength=len(self.scheme))
-
-    @cached_property
     def ages(self) -> Floats:
-        return ages_of([patent.year or np.nan for patent in self.patents])
+        return ages_of([patent.year or np.nan for patent in self.patents], self.newest)
 
     @cached_property
     def complete(self) -> Flags:
@@ -117,6 +120,7 @@ class Examples:
     @cached_property
     def weights(self) -> Floats:
         weights = self.emphasis * self.trust * np.where(self.alike, DEV_LIKE_WEIGHT, 1)
+        weights *= [IPC_WEIGHT if p.ipc and not p.first else 1 for p in self.patents]
         return (weights / (1 + self.near_duplicates)).astype(np.float32)
 
     @cached_property
@@ -127,13 +131,6 @@ class Examples:
             gains = gains_of(patent, [symbols[node] for node in self.nodes(row).tolist()])
             table.data[table.indptr[row] : table.indptr[row + 1]] = gains / gains.mean()
         return table
-
-    def hold_out(self, count: int) -> tuple[Examples, Examples]:
-        """(the rest, the held out). Those are drawn to be like new patents; decisions go last."""
-        odds = self.weights * self.trust**3 * (1 + (self.ages <= RECENT_YEARS))
-        waits = np.random.default_rng(0).exponential(size=len(self)) / odds
-        order = np.lexsort((waits, self.emphasis))
-        return self[np.sort(order[count:])], self[order[:count]]
 
 
 def gains_of(patent: Patent, symbols: Sequence[str]) -> Floats:
@@ -146,15 +143,3 @@ def gains_of(patent: Patent, symbols: Sequence[str]) -> Floats:
         ],
         np.float32,
     )
-
-
-def uniform_sample(patents: Iterable[Patent], most: int, progress: Progress) -> list[Patent]:
-    """Reservoir sampling of the labelled patents' leads. The same stream gives the same sample."""
-    kept, rng = list[Patent](), random.Random(0)
-    for seen, patent in enumerate(patent for patent in patents if patent.cpc):
-        progress("Reading the corpus", seen, 0)
-        if seen < most:
-            kept.append(patent.shortened())
-        elif (slot := rng.randrange(seen + 1)) < most:
-            kept[slot] = patent.shortened()
-    return kept

@@ -20,7 +20,7 @@ from examiner_app.text.graph_encoder import word_edges
 from examiner_app.text.words import Words
 from examiner_app.text.words_encoder import WordsEncoder, compact, text_token_weights
 from examiner_app.training.examples import Examples
-from examiner_app.training.schedule import run_steps, shuffled_batches
+from examiner_app.training.schedule import Batches, run_steps
 from examiner_app.training.settings import Settings
 from examiner_app.training.sparse_ops import multiply, thin
 
@@ -75,7 +75,7 @@ def train_graph(
     per_word: dict[str, Any] = {"params": [network.own, network.loudness], "lr": 1e-2}
     optimiser = torch.optim.Adam([{"params": shared}, per_word], 2e-3)
     profiles, holders = _label_profiles(examples), examples.labels.T.tocsr()
-    batches = shuffled_batches(len(examples), BATCH, settings.graph_epochs)
+    batches = Batches([len(examples)], BATCH, settings.graph_epochs)
     for step in run_steps(
         "Training the graph view", batches, network, optimiser, checkpoint, progress
     ):

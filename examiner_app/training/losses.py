@@ -24,7 +24,7 @@ class BatchLabels:
 
     @classmethod
     def among(
-        cls, nodes: Ints, offsets: Floats, labels: sparse.csr_array, counts: Ints
+        cls, nodes: Ints, offsets: Floats, labels: sparse.csr_array, counts: Floats
     ) -> BatchLabels:
         """The nodes must ascend, and include the batch's labels."""
         rows = np.repeat(np.arange(labels.shape[0]), np.diff(labels.indptr))
@@ -38,10 +38,10 @@ class LabelSampler:
     """Negatives are the batch's own labels and random ones, each corrected for its chance."""
 
     def __init__(
-        self, labels: sparse.csr_array, counts: Ints, assignable: Flags, batch: int, extra: int
+        self, shares: Floats, counts: Floats, assignable: Flags, batch: int, extra: int
     ) -> None:
+        """`shares` are of the texts that have each label; `counts` give its prior."""
         self._groups, self._extra, self._counts = np.flatnonzero(assignable), extra, counts
-        shares = np.bincount(labels.indices, minlength=len(counts)) / labels.shape[0]
         chance = 1 - (1 - shares) ** batch * (1 - 1 / len(self._groups)) ** extra
         self._offsets = (label_prior(counts) - np.log(chance)).astype(np.float32)
 

@@ -11,7 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from examiner_app.domain.arrays import Floats
 from examiner_app.domain.errors import InputError
-from examiner_app.domain.progress import Progress
+from examiner_app.domain.progress import Progress, numbered
 from examiner_app.ltr.features import build_features
 from examiner_app.ltr.network import (
     LAYERS,
@@ -26,12 +26,15 @@ from examiner_app.ltr.network import (
 from examiner_app.training.conditions import Condition
 from examiner_app.training.examples import Examples
 from examiner_app.training.losses import listwise_loss
-from examiner_app.training.schedule import Step, shuffled_batches
+from examiner_app.training.schedule import Batches
 
 NETWORKS = 3
 HIDDEN = 192
 MESSAGE = 16
 EPOCHS = 4
+RATE = 3e-3
+CONTINUED_EPOCHS = 2
+CONTINUED_RATE = 1e-3
 BATCH = 32
 MIN_STEPS = 100
 VIEW_DROPOUT = 0.08
@@ -50,17 +53,20 @@ class _Case:
 
 
 def fit_ranker_network(
-    conditions: Sequence[Condition], examples: Examples, progress: Progress
+    conditions: Sequence[Condition],
+    examples: Examples,
+    progress: Progress,
+    start: RankerNetwork | None = None,
 ) -> RankerNetwork:
-    rng, names = np.random.default_rng(0), list[str]()
+    rng, names = np.random.default_rng(0), list(start.scaling.names if start else ())
     tables, relations, gains = [], [], []
     for number, condition in enumerate(conditions):
-        step = f"Ranking held-out patents ({number + 1} of {len(conditions)})"
+        step = numbered("Ranking held-out patents", number, len(conditions))
         for candidates in chain.from_iterable(condition.retrieve(examples, number, step, progress)):
             if names and len(candidates.by_view) > 2 and rng.random() < VIEW_DROPOUT:
                 candidates = candidates.without(rng.choice(list(candidates.by_view)))
             columns = build_features(condition.pipeline.bundle, candidates, candidates.nodes)
-            if not number:
+            if not (number or start):
                 names += [n for n, column in columns.items() if column.ndim == 1 and n not in names]
             tables.append(feature_table(columns, names))
             relations.append(np.rint(255 * np.sqrt(relation_tables(columns))).astype(np.uint8))
@@ -71,13 +77,14 @@ def fit_ranker_network(
     def padded(table: Floats) -> Floats:
         return np.pad(table, ((0, 0), (0, len(names) - table.shape[1])), constant_values=np.nan)
 
-    scaling = _fit_scaling(names, np.vstack([*map(padded, tables[:: 1 + len(tables) // 3000])]))
+    sample = map(padded, tables[:: 1 + len(tables) // 3000])
+    scaling = start.scaling if start else _fit_scaling(names, np.vstack([*sample]))
     # Each table goes as it is scaled, since together they take gigabytes.
     cases = [
         _Case(torch.from_numpy(scaling(padded(tables.pop()))).half(), *map(torch.from_numpy, rest))
         for rest in zip(relations[::-1], gains[::-1], strict=True)
     ]
-    states = [_train(cases, seed, progress) for seed in range(NETWORKS)]
+    states = [_train(cases, seed, start, progress) for seed in range(NETWORKS)]
     stacked = {name: np.stack([state[name].detach() for state in states]) for name in states[0]}
     return RankerNetwork(scaling, stacked)
 
@@ -97,15 +104,21 @@ def _fit_scaling(names: list[str], table: Floats) -> Scaling:
     )
 
 
-def _train(cases: Sequence[_Case], seed: int, progress: Progress) -> dict[str, torch.Tensor]:
+def _train(
+    cases: Sequence[_Case], seed: int, start: RankerNetwork | None, progress: Progress
+) -> dict[str, torch.Tensor]:
     torch.manual_seed(seed)
-    weights = _initial_weights(cases[0].inputs.shape[1])
-    optimiser = torch.optim.AdamW(weights.values(), 3e-3, weight_decay=0.3, fused=True)
-    epochs = max(EPOCHS, MIN_STEPS * BATCH / len(cases))
-    batches = shuffled_batches(len(cases), BATCH, epochs, seed)
-    for number, rows in enumerate(batches):
-        progress("Fitting the ranker", seed * len(batches) + number, NETWORKS * len(batches))
-        batch = [cases[row] for row in rows]
+    if start:
+        weights = {n: torch.tensor(w[seed]).requires_grad_() for n, w in start.weights.items()}
+        rate, epochs = CONTINUED_RATE, float(CONTINUED_EPOCHS)
+    else:
+        weights = _initial_weights(cases[0].inputs.shape[1])
+        rate, epochs = RATE, max(EPOCHS, MIN_STEPS * BATCH / len(cases))
+    optimiser = torch.optim.AdamW(weights.values(), rate, weight_decay=0.3, fused=True)
+    batches = Batches([len(cases)], BATCH, epochs, seed)
+    for step in map(batches.__getitem__, range(len(batches))):
+        progress("Fitting the ranker", seed * step.total + step.number, NETWORKS * step.total)
+        batch = [cases[row] for row in step.rows]
         gains = pad_sequence([case.gains for case in batch], True, -1)
         relations = torch.zeros(len(batch), len(RELATIONS), gains.shape[1], gains.shape[1])
         for table, case in zip(relations, batch, strict=True):
@@ -115,7 +128,7 @@ def _train(cases: Sequence[_Case], seed: int, progress: Progress) -> dict[str, t
         before, after = forward(torch, weights, inputs, relations, gains >= 0, torch.Tensor.detach)
         optimiser.zero_grad()
         (_loss(after, gains) + AUXILIARY_WEIGHT * _loss(before, gains)).backward()
-        Step(rows, np.random.default_rng(), number, len(batches)).set_rates(optimiser, warm_up=100)
+        step.set_rates(optimiser, warm_up=100)
         optimiser.step()
     return weights
 

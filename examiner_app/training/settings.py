@@ -17,8 +17,9 @@ class Settings:
     second_round_patents: int = 80_000
     """How many it then reads again. Changing this keeps the first round."""
     start_from: str = ""
-    """A model's folder. Its transformer stands in for the first round."""
+    """A model's folder. Every part continues from it, and the transformer has no first round."""
     transformer_tokens: int = 112
     ranker_patents: int = 12_000
-    max_patents: int = 500_000
-    """Of a larger corpus a uniform sample is kept, which bounds the memory."""
+    cross_encoder: str = ""
+    """A hub name or a folder: a cross-encoder that reads the labels' text. It needs a GPU."""
+    cross_encoder_patents: int = 100_000

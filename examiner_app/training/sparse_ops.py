@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from scipy import sparse
 
-from examiner_app.domain.arrays import Ints
+from examiner_app.domain.arrays import Floats, Ints
 
 
 def multiply(table: sparse.csr_array, vectors: torch.Tensor) -> torch.Tensor:
@@ -53,8 +53,10 @@ class RowTable(torch.nn.Module):
         self.register_buffer("vectors", vectors)
         self.register_buffer("squares", torch.zeros(len(vectors)))
 
-    def step(self, rows: Ints, gradient: torch.Tensor, rate: float) -> None:
+    def step(self, rows: Ints, gradient: torch.Tensor, rates: Floats) -> None:
         at = torch.from_numpy(rows).to(gradient.device)
         self.squares[at] += torch.linalg.vector_norm(gradient, dim=1) ** 2 / gradient.shape[1]
-        gradient *= (-rate / (self.squares[at].sqrt() + 1e-8))[:, None]
+        gradient *= (-torch.from_numpy(rates).to(at.device) / (self.squares[at].sqrt() + 1e-8))[
+            :, None
+        ]
         self.vectors.index_add_(0, at, gradient)

@@ -1,11 +1,11 @@
 """Choose the words model's tokens, and give them their starting vectors."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from examiner_app.domain.arrays import Floats, Ints, unit
+from examiner_app.domain.arrays import Floats, Ints, sums_by, top_k, unit
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.progress import Progress, chunks
 from examiner_app.text.vocabulary import UNKNOWN_PIECE, Vocabulary
@@ -15,78 +15,120 @@ MIN_STEM_TEXTS = 4
 MIN_PAIR_TEXTS = 20
 MAX_STEMS = 60_000
 MAX_PAIRS = 75_000
+"""Both limits are for the tokens that one training adds."""
+_STEM_NUMBERS = 2**31
+_PAIRS_COUNTED = 2_000_000
 
 
-@dataclass(frozen=True, eq=False)
-class Tokens:
-    vocabulary: Vocabulary
-    spellings: list[str]
-    """The commonest word with each stem."""
-    vectors: Floats
-    """For pieces and stems, from the base model, centred and of about unit length."""
+class BaseModel:
+    """The sentence encoder whose word pieces and vectors a new words model starts from."""
 
+    def __init__(self, name: str, device: str) -> None:
+        from sentence_transformers import SentenceTransformer
 
-def choose_tokens(texts: Sequence[str], base_model: str, device: str, progress: Progress) -> Tokens:
-    from sentence_transformers import SentenceTransformer
+        try:
+            self._model = SentenceTransformer(
+                name, device=device, model_kwargs={"use_kernels": False}
+            )
+        except (OSError, ValueError) as error:
+            raise InputError(f"Cannot load the base model {name}: {error}") from error
+        self._numbers = self._model.tokenizer.get_vocab()
+        if UNKNOWN_PIECE not in self._numbers:
+            raise InputError(f"{name} does not use word pieces. Choose a BERT-like model.")
+        pieces = [UNKNOWN_PIECE, *sorted(piece for piece in self._numbers if _is_plain(piece))]
+        self.vocabulary = Vocabulary(pieces, [], np.zeros(0, np.int64), np.zeros(0, np.float32))
 
-    progress("Choosing tokens", 0, 0)
-    try:
-        base = SentenceTransformer(base_model, device=device, model_kwargs={"use_kernels": False})
-    except (OSError, ValueError) as error:
-        raise InputError(f"Cannot load the base model {base_model}: {error}") from error
-    numbers = base.tokenizer.get_vocab()
-    if UNKNOWN_PIECE not in numbers:
-        raise InputError(f"{base_model} does not use word pieces. Choose a BERT-like model.")
-    words = Words.of(texts)
-    pieces = [UNKNOWN_PIECE, *sorted(piece for piece in numbers if _is_plain(piece))]
-    vocabulary, spellings = _choose_stems_and_pairs(words, pieces)
-    table = base.transformers_model.get_input_embeddings().weight.detach().cpu().numpy()
-    piece_vectors = table[[numbers[piece] for piece in pieces]]
-    piece_vectors -= piece_vectors.mean(axis=0)
-    piece_vectors /= np.linalg.norm(piece_vectors, axis=1).mean()
-    stem_vectors = np.concatenate(
-        [
-            base.encode(spellings[part], batch_size=256, show_progress_bar=False)
-            for part in chunks(len(spellings), 4096, "Reading the stems", progress)
-        ]
-    )
-    stem_vectors = unit(stem_vectors - stem_vectors.mean(axis=0))
-    return Tokens(vocabulary, spellings, np.concatenate([piece_vectors, stem_vectors]))
+    def vectors(self, spellings: list[str], progress: Progress) -> Floats:
+        """For pieces and stems, centred and of about unit length."""
+        table = self._model.transformers_model.get_input_embeddings().weight.detach().cpu().numpy()
+        pieces = table[[self._numbers[piece] for piece in self.vocabulary.pieces]]
+        pieces -= pieces.mean(axis=0)
+        pieces /= np.linalg.norm(pieces, axis=1).mean()
+        stems = np.concatenate(
+            [
+                self._model.encode(spellings[part], batch_size=256, show_progress_bar=False)
+                for part in chunks(len(spellings), 4096, "Reading the stems", progress)
+            ]
+        )
+        return np.concatenate([pieces, unit(stems - stems.mean(axis=0))])
 
 
 def _is_plain(piece: str) -> bool:
     return piece.isascii() and piece.removeprefix("##").isalnum() and piece == piece.lower()
 
 
-def _choose_stems_and_pairs(words: Words, pieces: list[str]) -> tuple[Vocabulary, list[str]]:
-    every_stem, stem_of = np.unique(np.array(words.stems, object), return_inverse=True)
-    kept = words.meaningful[words.sequence]
-    chosen, document_counts = _commonest(
-        stem_of[words.sequence[kept]], words.owners[kept], MIN_STEM_TEXTS, MAX_STEMS
-    )
-    if not len(chosen):
+def choose_vocabulary(
+    batches: Iterable[Sequence[str]], earlier: Vocabulary, spellings: list[str]
+) -> tuple[Vocabulary, list[str]]:
+    """The earlier tokens and the commonest new ones; and the commonest word with each stem."""
+    counter = _TokenCounter(earlier.stems)
+    for texts in batches:
+        for part in chunks(len(texts), 16384):
+            counter.add(Words.of(texts[part]))
+    every_stem, known = list(counter.numbers), len(earlier.stems)
+    added = known + _commonest(counter.stem_texts[known:], MIN_STEM_TEXTS, MAX_STEMS)
+    stems = [*earlier.stems, *(every_stem[at] for at in added.tolist())]
+    if not stems:
         raise InputError("The corpus has too little text to train on.")
-    stems = every_stem[chosen].tolist()
-    shares = (document_counts / len(words.lengths)).astype(np.float32)
-    unpaired = Vocabulary(pieces, stems, np.zeros(0, np.int64), shares)
-    numbers = unpaired.stems_in(words)
-    starts, keys = unpaired.pairs_in(words, numbers)
-    pairs, _ = _commonest(keys, words.owners[starts], MIN_PAIR_TEXTS, MAX_PAIRS)
-    rarest_first = np.argsort(np.bincount(words.sequence), kind="stable").tolist()
-    spellings = {numbers[word]: words.distinct[word] for word in rarest_first}
-    return Vocabulary(pieces, stems, pairs, shares), [spellings[at] for at in range(len(stems))]
+    numbers = np.full(len(every_stem), -1)
+    numbers[:known], numbers[added] = np.arange(known), np.arange(known, len(stems))
+    lefts, rights = numbers[np.array(np.divmod(counter.pairs, _STEM_NUMBERS))]
+    keys, kept = lefts * len(stems) + rights, earlier.pairs_among(len(stems))
+    new = (lefts >= 0) & (rights >= 0) & ~np.isin(keys, kept)
+    pairs = np.union1d(kept, keys[_commonest(counter.pair_texts * new, MIN_PAIR_TEXTS, MAX_PAIRS)])
+    # A large corpus must not make a stem rarer than an unknown one was.
+    shares = counter.stem_texts[added] / max(counter.texts, 1)
+    shares = np.append(earlier.shares, shares.clip(min=earlier.shares.min() if known else 0))
+    spelled = {stem: word for (stem, word), _ in reversed(counter.words.most_common())}
+    return (
+        Vocabulary(earlier.pieces, stems, pairs, shares.astype(np.float32)),
+        [*spellings, *(spelled[stem] for stem in stems[known:])],
+    )
 
 
-def _commonest(keys: Ints, owners: Ints, least: int, most: int) -> tuple[Ints, Ints]:
-    """The keys held by enough texts, ascending, and by how many."""
-    texts = int(owners.max(initial=0)) + 1
-    pairs = np.sort(keys * texts + owners)
-    distinct, document_counts = np.unique(
-        pairs[np.diff(pairs, prepend=-1) > 0] // texts, return_counts=True
-    )
-    chosen = np.sort(
-        np.argsort(-document_counts, kind="stable")[
-            : min(most, int((document_counts >= least).sum()))
-        ]
-    )
-    return distinct[chosen], document_counts[chosen]
+class _TokenCounter:
+    """How many texts hold each stem, and each pair of stems."""
+
+    def __init__(self, stems: Sequence[str]) -> None:
+        self.numbers = {stem: at for at, stem in enumerate(stems)}
+        self.words, self.texts = Counter[tuple[str, str]](), 0
+        self.stem_texts: Floats = np.zeros(len(stems))
+        self.pairs: Ints = np.zeros(0, np.int64)
+        self.pair_texts: Floats = np.zeros(0)
+
+    def add(self, words: Words) -> None:
+        self.texts += len(words.lengths)
+        uses = np.bincount(words.sequence, minlength=len(words.distinct)).tolist()
+        self.words.update(
+            dict(zip(zip(words.stems, words.distinct, strict=True), uses, strict=True))
+        )
+        numbers = np.array(
+            [self.numbers.setdefault(s, len(self.numbers)) for s in words.stems], int
+        )
+        kept = words.meaningful[words.sequence]
+        stems, owners = numbers[words.sequence[kept]], words.owners[kept]
+        counts = sums_by(*_texts_by_key(stems, owners), len(self.numbers))
+        counts[: len(self.stem_texts)] += self.stem_texts
+        self.stem_texts, joined = counts, owners[:-1] == owners[1:]
+        keys = (stems[:-1] * _STEM_NUMBERS + stems[1:])[joined]
+        keys, counts = _texts_by_key(keys, owners[1:][joined])
+        self.pairs, slots = np.unique(np.append(self.pairs, keys), return_inverse=True)
+        self.pair_texts = sums_by(slots, np.append(self.pair_texts, counts))
+        if len(self.pairs) > _PAIRS_COUNTED:
+            often = self.pair_texts > 1
+            self.pairs, self.pair_texts = self.pairs[often], self.pair_texts[often]
+
+
+def _texts_by_key(keys: Ints, owners: Ints) -> tuple[Ints, Floats]:
+    """The owners must ascend."""
+    order = np.argsort(keys, kind="stable")
+    keys, owners = keys[order], owners[order]
+    first_in_text = (np.diff(keys, prepend=-1) != 0) | (np.diff(owners, prepend=-1) != 0)
+    distinct, counts = np.unique(keys[first_in_text], return_counts=True)
+    return distinct, counts.astype(float)
+
+
+def _commonest(counts: Floats, least: int, most: int) -> Ints:
+    """Ascending positions."""
+    best = top_k(counts, most)
+    return np.sort(best[counts[best] >= least])

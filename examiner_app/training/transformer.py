@@ -1,5 +1,8 @@
 """Fine-tune the transformer, as bi-encoder and cross-encoder at once, against frozen labels."""
 
+import math
+from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -8,17 +11,19 @@ import torch
 from tokenizers import Tokenizer
 from transformers import AutoModel, AutoTokenizer
 
+from examiner_app.artifacts.labels import PlacedLabels
 from examiner_app.artifacts.model import Model
-from examiner_app.domain.arrays import Ints
 from examiner_app.domain.errors import InputError
+from examiner_app.domain.placement import Moves
 from examiner_app.domain.progress import Progress
 from examiner_app.text.device import Device
 from examiner_app.text.transformer import PatentTransformer
 from examiner_app.text.words import Words
 from examiner_app.text.words_encoder import COSINE_SCALE, label_prior, text_token_weights
+from examiner_app.training.example_store import ExampleStore
 from examiner_app.training.examples import Examples
 from examiner_app.training.losses import BatchLabels, contrastive_loss, listwise_loss
-from examiner_app.training.schedule import run_steps
+from examiner_app.training.schedule import Batches, Step, run_steps
 from examiner_app.training.settings import Settings
 from examiner_app.training.sparse_ops import thin
 
@@ -33,7 +38,7 @@ DISTILLATION_WEIGHT = 6.0
 
 
 def train_transformer(
-    examples: Examples,
+    store: ExampleStore,
     model: Model,
     settings: Settings,
     device: Device,
@@ -42,12 +47,13 @@ def train_transformer(
 ) -> PatentTransformer:
     """If the model has a transformer already, this is its second round, at lower rates."""
     second_round = model.transformer is not None
-    scheme, words, scaler = examples.scheme, model.words, device.gradient_scaler()
-    vectors = device.tensor(model.labels.vectors_in(scheme, words, progress)[:])
+    scheme, words, scaler = store.scheme, model.words, device.gradient_scaler()
+    labels = PlacedLabels(model.labels, scheme, Moves())
+    vectors, counts = device.tensor(labels.vectors(words, progress)[:]), labels.usage()["given"]
     # Every label in use is a negative, so the hardest negatives are always among them.
-    negatives = np.flatnonzero(examples.counts)
+    negatives = np.flatnonzero(counts)
     negative_vectors = vectors[torch.from_numpy(negatives)]
-    prior = label_prior(examples.counts[negatives])
+    prior = label_prior(counts[negatives])
     negative_prior = device.tensor(prior)
     if model.transformer:
         network = PatentTransformer.load(model.transformer).requires_grad_().moved(device)
@@ -59,7 +65,7 @@ def train_transformer(
         else (1, settings.transformer_patents)
     )
     # Dropout only pays once patents repeat.
-    network.train(patents > 2 * len(examples))
+    network.train(patents > 2 * len(store))
     heads = [p for name, p in network.named_parameters() if not name.startswith("backbone")]
     backbone: dict[str, Any] = {
         "params": [p for p in network.backbone.parameters() if p.requires_grad],
@@ -71,11 +77,13 @@ def train_transformer(
         (0.9, 0.98),
         fused=device.kind in ("cpu", "cuda"),
     )
-    batches = _batches(examples, patents, GPU_BATCH if device.kind == "cuda" else BATCH)
+    batches, examples_of = trusted_batches(
+        store, patents, GPU_BATCH if device.kind == "cuda" else BATCH
+    )
     for step in run_steps(
         "Training the transformer", batches, network, optimiser, checkpoint, progress
     ):
-        batch = examples[step.rows]
+        batch = examples_of(step)
         leads = [patent.lead for patent in batch.patents]
         bags = text_token_weights(words.vocabulary, Words.of(leads))
         # The words view has memorised these patents; on few tokens it errs as on new ones.
@@ -89,7 +97,7 @@ def train_transformer(
             texts, additions = network(
                 network.embed(tokens), real, vectors[near], vectors[scheme.parents[near]]
             )
-        batch_labels = BatchLabels.among(negatives, prior, batch.label_gains, examples.counts)
+        batch_labels = BatchLabels.among(negatives, prior, batch.label_gains, counts)
         alone = (
             COSINE_SCALE * (vectors[near] @ texts.detach()[..., None])[..., 0]
             + negative_prior[nearest]
@@ -139,11 +147,16 @@ def untrained(base_model: str, device: Device, label_width: int = 0) -> PatentTr
     return network.moved(device)
 
 
-def _batches(examples: Examples, patents: int, batch: int) -> Ints:
-    """As many whole passes as fit, then the most trusted and newest patents."""
-    rng, batch = np.random.default_rng(0), min(batch, len(examples), patents)
-    passes, rest = divmod(patents, len(examples))
-    trusted = np.lexsort((examples.ages, -examples.weights))[:rest]
-    parts = [*(np.arange(len(examples)) for _ in range(passes)), trusted]
-    order = np.concatenate([rng.permutation(part) for part in parts])
-    return order[: len(order) // batch * batch].reshape(-1, batch)
+def trusted_batches(
+    store: ExampleStore, patents: int, batch: int
+) -> tuple[Batches, Callable[[Step], Examples]]:
+    """Of fewer patents than there are, each shard gives its most trusted and newest."""
+    share = min(patents / len(store), 1)
+
+    @lru_cache(1)
+    def shard(number: int) -> Examples:
+        examples = store.shard(number)
+        return examples[np.lexsort((examples.ages, -examples.weights))]
+
+    sizes = [math.ceil(share * size) for size in store.sizes]
+    return Batches(sizes, batch, max(patents / len(store), 1)), lambda s: shard(s.shard)[s.rows]

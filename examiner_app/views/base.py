@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,9 +10,7 @@ from examiner_app.artifacts.bundle import Bundle
 from examiner_app.artifacts.corpus import Corpus
 from examiner_app.domain.arrays import Flags, Floats, Ints, top_k
 from examiner_app.text.encoded_patent import EncodedPatent
-
-if TYPE_CHECKING:  # importing it loads torch
-    from examiner_app.views.transformer_pass import TransformerOutput, TransformerPass
+from examiner_app.views.transformer_pass import TransformerOutput, TransformerPass
 
 FeatureColumns = dict[str, Floats]
 """By name: a value for each label, or a square table with one for each pair."""

@@ -2,19 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from threading import RLock
+from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
 
 from examiner_app.artifacts.bundle import Bundle
 from examiner_app.domain.arrays import Floats, Ints, unit
 from examiner_app.domain.passages import Passage
-from examiner_app.text.device import Device
 from examiner_app.text.encoded_patent import EncodedPatent
-from examiner_app.text.transformer import DeviceTransformer, PatentTransformer
+from examiner_app.text.gpu import may_use_gpu
+
+if TYPE_CHECKING:  # importing these loads torch or onnxruntime
+    from examiner_app.text.device import Device
+    from examiner_app.text.onnx_transformer import OnnxTransformer
+    from examiner_app.text.text_cross_encoder import TextCrossEncoder
+    from examiner_app.text.transformer import DeviceTransformer
 
 MAX_TOKENS = 192
-_TEXTS_AT_ONCE = {"cpu": 4, "cuda": 256}
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +33,38 @@ class TransformerOutput:
 
 
 class TransformerPass:
+    """torch serves a GPU, explanations, and weights that were not exported."""
+
     def __init__(self, bundle: Bundle, device: Device | None) -> None:
         assert bundle.model.transformer
-        self._bundle, self.transformer = bundle, DeviceTransformer(bundle.model.transformer, device)
-        self.device = self.transformer.device
-        self.transformer.run(lambda _: None)  # loads it
+        self._bundle, self._stored, self._loading = bundle, bundle.model.transformer, RLock()
+        self._device = device
+        self._torch: DeviceTransformer | None = None
+        self._reader: OnnxTransformer | DeviceTransformer
+        if self._stored.onnx and not ((device or may_use_gpu()) and self.device.kind != "cpu"):
+            from examiner_app.text.onnx_transformer import OnnxTransformer
+
+            self._reader = OnnxTransformer(self._stored)
+        else:
+            self._reader = self.transformer
+            self.transformer.run(lambda _: None)  # loads it
+
+    @property
+    def transformer(self) -> DeviceTransformer:
+        with self._loading:
+            if not self._torch:
+                from examiner_app.text.transformer import DeviceTransformer
+
+                self._torch = DeviceTransformer(self._stored, self._device)
+            return self._torch
+
+    @property
+    def device(self) -> Device:
+        return self.transformer.device
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self._torch.device.notes if self._torch else ()
 
     def run(
         self, patents: Sequence[EncodedPatent], shortlists: Sequence[Ints]
@@ -41,7 +74,13 @@ class TransformerPass:
         width = max(map(len, shortlists))
         nodes = np.stack([np.resize(shortlist, width) for shortlist in shortlists])[owners]
         texts = [passage.model_input for passage in passages]
-        vectors, additions, ends = self.transformer.run(lambda n: self._forward(n, texts, nodes))
+        tokens, spans = self._stored.tokenise(texts, MAX_TOKENS)
+        vectors, additions = self._reader.read(
+            tokens, *self._bundle.unit_vectors_with_parents(nodes)
+        )
+        if self._bundle.reads_label_text and width:
+            additions = self._text_cross_encoder.score(self._bundle.scheme, texts, nodes)
+        ends = [max(end for _, end in span) for span in spans]
         weights = np.concatenate([encoded.key_weights for encoded in patents])
         shares = (owners == np.arange(len(patents))[:, None]) * weights
         vectors, additions = unit(shares @ vectors), shares @ additions
@@ -54,26 +93,9 @@ class TransformerPass:
             for at, shortlist in enumerate(shortlists)
         ]
 
-    def label_inputs(self, nodes: Ints) -> torch.Tensor:
-        return self.device.tensor(self._bundle.unit_vectors_with_parents(nodes))
+    @cached_property
+    def _text_cross_encoder(self) -> TextCrossEncoder:
+        from examiner_app.text.text_cross_encoder import TextCrossEncoder
 
-    @torch.no_grad()
-    def _forward(
-        self, network: PatentTransformer, texts: list[str], nodes: Ints
-    ) -> tuple[Floats, Floats, list[int]]:
-        """Each text's vector, what it adds to each of its labels, and how far it was read."""
-        tokens, real, spans = network.tokenise(texts, MAX_TOKENS)
-        vectors = np.zeros((len(texts), self._bundle.labels.vectors.width), np.float32)
-        additions = np.zeros(nodes.shape, np.float32)
-        # Texts of like length go together, which wastes the least on padding.
-        order = np.argsort([len(span) for span in spans])
-        size = _TEXTS_AT_ONCE.get(self.device.kind, 32)
-        for rows in np.split(order, range(size, len(order), size)):
-            length = len(spans[rows[-1]])
-            embedded = network.embed(tokens[rows.tolist(), :length])
-            with self.device.autocast():
-                results = network(
-                    embedded, real[rows.tolist(), :length], *self.label_inputs(nodes[rows])
-                )
-            vectors[rows], additions[rows] = (result.cpu().numpy() for result in results)
-        return vectors, additions, [max(end for _, end in span) for span in spans]
+        assert self._bundle.model.cross_encoder
+        return TextCrossEncoder(self._bundle.model.cross_encoder, self.device)

@@ -35,7 +35,9 @@ class Learner:
                 return
             builder, known, patents = self._builder, self._indexed, [*pipeline.finished.patents]
             if builder is None or not known.items() <= versions.items():
-                builder = CorpusBuilder(pipeline.bundle.model, SymbolPlacer(pipeline.scheme))
+                builder = CorpusBuilder(
+                    pipeline.bundle.model, SymbolPlacer(pipeline.scheme, pipeline.bundle.moves)
+                )
                 known, patents = {}, []
 
             def new() -> Iterator[Patent]:

@@ -102,6 +102,19 @@ def patents(count, seed=0):
         }
 
 
+def office_patents(count):
+    """Every other one belongs in a group, and has words, that `patents` never has."""
+    for number, patent in enumerate(patents(count, 3)):
+        if number % 2 and "turbine" in patent["abstract"] + patent["title"].lower():
+            patent |= {"cpc": ["F03D1/00"], "first": "F03D1/00"}
+            patent["abstract"] = f"A zorblat. {patent['abstract']}"
+            patent["claims"] = [
+                "1. A turbine comprising a quenfil.",
+                "2. That of claim 1, in steel.",
+            ]
+        yield patent
+
+
 def write_lines(path, records):
     path.write_text("".join(f"{json.dumps(record)}\n" for record in records), "utf-8")
     return path

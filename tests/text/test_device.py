@@ -1,5 +1,8 @@
 """The GPU path, without a GPU: torch's `meta` device stands in, and has shapes but no values."""
 
+import os
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -53,6 +56,7 @@ class StrictMeta(TorchDispatchMode):
 @pytest.fixture
 def meta(monkeypatch):
     monkeypatch.setattr(devices, "available_devices", lambda: ["meta", "cpu"])
+    monkeypatch.setattr("examiner_app.views.transformer_pass.may_use_gpu", lambda: True)
     with StrictMeta() as mode:
         yield mode
 
@@ -136,10 +140,25 @@ def test_a_gpu_computes_in_the_half_precision_that_it_has(monkeypatch, capabilit
     assert device.precision == precision
 
 
-def test_the_shipped_transformer_is_as_good_in_float16(bundle, classifier, monkeypatch):
+@pytest.mark.parametrize("precision", [torch.float32, torch.float16])
+def test_torch_agrees_with_the_8_bit_export(bundle, classifier, monkeypatch, precision):
     expected = classifier.rank(toy.BATTERY).groups
-    monkeypatch.setattr(Device, "precision", torch.float16)
-    assert Classifier.open(bundle).rank(toy.BATTERY).groups == pytest.approx(expected, abs=0.02)
+    monkeypatch.setattr(Device, "precision", precision)
+    monkeypatch.setattr("examiner_app.text.stored_transformer.ONNX", "absent")
+    found = Classifier.open(bundle).rank(toy.BATTERY).groups
+    assert found != expected
+    assert found == pytest.approx(expected, abs=0.03)
+
+
+def test_ranking_on_a_cpu_never_imports_torch(bundle):
+    code = (
+        "import sys; from examiner_app import Classifier; "
+        "label = Classifier.open(sys.argv[1]).rank('A cooled battery').labels[0]; "
+        "print('cross-encoder' in label.views, 'torch' in sys.modules)"
+    )
+    environment = os.environ | {"EXAMINER_DEVICE": "cpu"}
+    output = subprocess.check_output([sys.executable, "-c", code, bundle], env=environment)
+    assert output.split() == [b"True", b"False"]
 
 
 def test_the_doctor_passes_a_sound_device_and_fails_a_wrong_one(cli, request):

@@ -1,21 +1,30 @@
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 import toy
+from hypothesis import given
+from hypothesis import strategies as st
 
 from examiner_app import Classifier, Patent, Settings, read_patents
 from examiner_app.artifacts.model import Model
+from examiner_app.classify.pipeline import Pipeline
 from examiner_app.domain.errors import Cancelled
 from examiner_app.domain.placement import SymbolPlacer
 from examiner_app.domain.progress import silent
 from examiner_app.ltr.features import build_features
 from examiner_app.ltr.network import feature_table, forward, relation_tables
+from examiner_app.storage.array_store import ArrayStore
+from examiner_app.storage.artifact_folder import link_tree
 from examiner_app.storage.locations import shipped
+from examiner_app.text.device import Device
 from examiner_app.text.encoded_patent import encode_patents
-from examiner_app.training import schedule
-from examiner_app.training.examples import Examples
+from examiner_app.training import cross_encoder, example_store, schedule
+from examiner_app.training.example_store import ExampleStore, StoreWriter
+from examiner_app.training.examples import Examples, kinds_like
+from examiner_app.training.plasticity import plasticity
 from examiner_app.training.train import train_model
 from examiner_app.views.registry import view_names
 
@@ -25,6 +34,7 @@ def test_train_then_build_ranks_unseen_patents_by_every_view(cli, encoder, sourc
         *("train", "--scheme", sources["scheme"], "--definitions", sources["definitions"]),
         *("--corpus", *sources["corpus"], "--out", tmp_path / "model", "--encoder", encoder),
         *("--transformer-patents", 600, "--second-round-patents", 200, "--words-epochs", 30),
+        *("--cross-encoder", encoder, "--cross-encoder-patents", 32),
     )
     assert not outcome.failed, outcome.err
     classifier = Classifier.build(tmp_path / "bundle", model=tmp_path / "model", **sources)
@@ -35,17 +45,42 @@ def test_train_then_build_ranks_unseen_patents_by_every_view(cli, encoder, sourc
     cli("build", "--scheme", sources["scheme"])
     assert Classifier.open().about.model == classifier.about.model
     assert not (tmp_path / "model.checkpoints").exists()
+    assert classifier.pipeline.bundle.model.transformer.onnx
+    assert "The cross-encoder is left out: NDCG@10 on held-out patents is" in outcome.err
+
+
+def test_a_cross_encoder_that_reads_titles_learns_and_is_shown(bundle, encoder, sources, tmp_path):
+    full = Classifier.open(bundle).pipeline.bundle
+    store = store_of(tmp_path, full.scheme, read_patents(*sources["corpus"]))
+    settings = Settings(cross_encoder=str(encoder), cross_encoder_patents=400)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(cross_encoder, "RATE", 3e-3)
+        trained = cross_encoder.train_cross_encoder(
+            store, full.model, settings, Device(), tmp_path / "c.pt", silent
+        )
+    link_tree(full.model.folder.path, tmp_path / "model")
+    trained.model.save(str(tmp_path / "model/cross_encoder"), create_model_card=False)
+    model = Model.load("with", ArrayStore(tmp_path / "model"))
+    classifier = Classifier(Pipeline(replace(full, model=model)))
+    scores = {
+        label.symbol: label.views["cross-encoder"]
+        for label in classifier.rank(toy.BATTERY, top=17).labels
+    }
+    assert scores["H01M10/613"] > 1.5 * scores["H01M10/60"]  # a group that no training patent has
+    assert classifier.about.explained_views == ("words", "bi-encoder")
 
 
 def test_an_interrupted_training_resumes_to_the_same_weights(
     encoder, sources, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(schedule, "CHECKPOINT_SECONDS", 0)
-    settings = Settings(str(encoder), 32, words_epochs=12, graph_epochs=0, transformer_patents=0)
+    settings = Settings(
+        str(encoder), 32, words_epochs=8, words_runs=2, graph_epochs=0, transformer_patents=0
+    )
     steps = []
 
     def stop_once(step, done, total):
-        if step == "Training the words view (2 of 3)":
+        if step == "Training the words view (2 of 2)":
             steps.append(done)
             if steps == list(range(7)):
                 raise Cancelled
@@ -60,43 +95,80 @@ def test_an_interrupted_training_resumes_to_the_same_weights(
     )
 
 
-def test_training_can_start_from_an_earlier_transformer(cli, encoder, sources, tmp_path):
-    settings = Settings(str(encoder), words_runs=1, graph_epochs=0, transformer_patents=64)
-    train_model(tmp_path / "first", settings=replace(settings, second_round_patents=0), **sources)
-    steps = []
+def test_training_continues_a_model_and_counts_no_patent_twice(
+    cli, small_model, encoder, sources, tmp_path
+):
+    ipc = [{"title": f"Dose counter {n}", "abstract": p["abstract"], "ipc": ["A61M 15/00", "old"]}
+           for n, p in enumerate(toy.patents(140, 4)) if p["first"] == "A61M15/0068"]  # fmt: skip
+    inputs = "--scheme", sources["scheme"], "--encoder", encoder, "--corpus", *sources["corpus"]
+    more = toy.write_lines(tmp_path / "ipc.jsonl", ipc)
+    dev = toy.write_lines(tmp_path / "dev.jsonl", toy.patents(28, 2))
+    settings = Settings(str(encoder), 32, start_from=str(small_model), ranker_patents=0)
     train_model(
-        tmp_path / "second",
-        settings=replace(settings, start_from=str(tmp_path / "first"), second_round_patents=32),
-        progress=lambda step, done, total: steps.append((step, total)),
-        **sources,
+        tmp_path / "m",
+        scheme=sources["scheme"],
+        corpus=[*sources["corpus"], more],
+        dev=dev,
+        settings=settings,
     )
-    assert {total for step, total in steps if step == "Training the transformer"} == {1}
-    first, second = (Model.open(tmp_path / name).transformer for name in ("first", "second"))
-    before, after = (model.matrices["verdict.weight"][:] for model in (first, second))
-    assert 0 < np.linalg.norm(after - before) < np.linalg.norm(before)
-    unlike = cli(
-        *("train", "--scheme", sources["scheme"], "--corpus", *sources["corpus"]),
-        *("--out", tmp_path / "third", "--encoder", encoder, "--start-from", shipped("models")),
-    )
+    labels = Model.open(tmp_path / "m").labels
+    given = dict(zip(labels.symbols, labels.usage["given"].tolist(), strict=True))
+    assert given["H04L9/08"] == 30
+    # The IPC symbol stands for the CPC-only groups beneath it, which the earlier model prefers.
+    assert given["A61M15/0068"] + given["A61M15/009"] >= 60 + 17
+    unlike = cli("train", *inputs, "--out", tmp_path / "third", "--start-from", shipped("models"))
     assert "grew from all-MiniLM-L6-v2" in unlike.err
 
 
-def test_a_family_weighs_as_one_patent_and_the_first_symbol_most(classifier):
+def store_of(folder, scheme, patents):
+    with closing(StoreWriter(folder, SymbolPlacer(scheme), [], silent)) as writer:
+        writer.add(patents)
+        writer.find_near_duplicates()
+    return ExampleStore(folder, scheme)
+
+
+def test_a_family_weighs_as_one_patent_and_the_first_symbol_most(classifier, tmp_path):
     abstract = toy.BATTERY.split("\n\n")[1]
     labels = {"cpc": ["H01M10/613", "H01M10/625"], "first": "H01M10/625"}
     family = [Patent(title=f"Pack {n}", abstract=abstract, **labels) for n in "ABC"]
     patents = [*family, Patent(abstract=toy.SIGNATURE, **labels)]
-    examples = Examples.of(patents, SymbolPlacer(classifier.scheme)).with_near_duplicates(silent)
-    assert examples.weights == pytest.approx([1 / 3, 1 / 3, 1 / 3, 1])
+    examples = store_of(tmp_path, classifier.scheme, patents).sample(9)
+    assert sorted(examples.weights) == pytest.approx([1 / 3, 1 / 3, 1 / 3, 1])
     assert examples.label_gains[[0]].data == pytest.approx([0.5, 1.5])
 
 
-def test_patents_of_the_dev_patents_kind_weigh_more(classifier):
+def test_patents_of_the_dev_patents_kind_weigh_more(classifier, tmp_path):
     thin = Patent(title="Cooled pack", cpc=["H01M10/613"], first="H01M10/613")
-    full, placer = replace(thin, inventive=thin.cpc), SymbolPlacer(classifier.scheme)
-    examples = Examples.of([thin, full, full, full], placer)
-    assert list(examples.compared_with(Examples.of([thin], placer)).weights) == [2, 1, 1, 1]
-    assert list(examples.compared_with(examples).weights) == [1, 1, 1, 1]
+    full = [replace(thin, title=title, inventive=thin.cpc) for title in ("Fan", "Pump", "Duct")]
+    store = store_of(tmp_path, classifier.scheme, [thin, *full])
+    for dev, weights in (([thin], [1, 1, 1, 2]), ([thin, *full], [1, 1, 1, 1])):
+        alike = kinds_like(Examples.of(dev, SymbolPlacer(store.scheme)), store.kinds())
+        assert sorted(replace(store, alike_kinds=alike).sample(9).weights) == weights
+
+
+def test_a_store_gives_every_patent_once_in_bounded_shards(
+    classifier, sources, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(example_store, "SHARD_PATENTS", 40)
+    patents = list(read_patents(*sources["corpus"]))
+    shards = list(store_of(tmp_path, classifier.scheme, patents * 2).shards("", silent))
+    assert sorted(p.id for shard in shards for p in shard.patents) == [p.id for p in patents]
+    assert (len(shards), max(map(len, shards)) < 60) == (6, True)
+
+
+@given(st.lists(st.integers(1, 40), min_size=1, max_size=5), st.integers(1, 12))
+def test_each_pass_takes_every_row_once(sizes, batch):
+    batches = schedule.Batches(sizes, batch, 2)
+    steps = [batches[number] for number in range(len(batches))]
+    every = [(shard, row) for shard, size in enumerate(sizes) for row in range(size)]
+    for half in (steps[: len(steps) // 2], steps[len(steps) // 2 :]):
+        assert sorted((step.shard, row) for step in half for row in step.rows) == every
+
+
+def test_a_narrow_corpus_may_change_its_own_words_but_hardly_the_common_ones():
+    old, new = np.array([0.02, 0.3, 0.1]), np.array([0.4, 0.3, 0.0])
+    assert plasticity(old, new, 0.05) == pytest.approx([1, 0.0025, 0.0025**2])
+    assert plasticity(old, old, 1.0) == pytest.approx([1, 1, 1])
 
 
 def test_the_ranker_scores_a_padded_training_batch_as_it_ranks(classifier):

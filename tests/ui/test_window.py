@@ -29,6 +29,9 @@ def test_a_pasted_patent_is_ranked_lit_and_explained(launch):
     assert tree.currentItem().text(1).endswith("%")
     coloured = {mark.cursor.selectedText() for mark in window.patent.editor.extraSelections()}
     assert {"signature", "digital"} <= coloured
+    assert "by the cross" not in window.patent.legend.text()
+    app.press("Esc", "G")
+    app.settle()
     assert all(f"by the {view}" in window.patent.legend.text() for view in ("words", "cross"))
     assert "Similar patents with this symbol" in window.evidence.page.toPlainText()
 

@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from examiner_app.artifacts import upkeep
 from examiner_app.domain.decision import Decision
 from examiner_app.domain.errors import Cancelled, InputError
 from examiner_app.domain.explanation import Explanation
@@ -16,6 +17,8 @@ from examiner_app.domain.revisions import Outdated, summarise
 from examiner_app.domain.scheme import Scheme
 from examiner_app.domain.symbol import spaced
 from examiner_app.readers.files import Source, read_patents
+from examiner_app.storage.artifact_folder import current_content
+from examiner_app.storage.locations import default_bundle
 from examiner_app.ui.background.worker import Job
 from examiner_app.workspace.csv_export import Selection
 
@@ -32,6 +35,8 @@ class BundleInfo:
     model: str
     patents: int
     fault: str
+    can_improve: bool
+    """Whether it is the user's own, and waits for newer weights or for training."""
 
     @classmethod
     def assemble(cls, load_scheme: Callable[[], Scheme], *facts: Any) -> BundleInfo:
@@ -53,10 +58,27 @@ def describe_bundle(job: Job, path: Path | None) -> _LoadedOnArrival:
     """Given a path, open that bundle first."""
     if path:
         job.services.open_bundle(path)
-    about = job.services.classifier().about
-    return _LoadedOnArrival(
-        (about.reload_scheme, about.bundle, about.model, about.patents, job.services.fault)
+    about, own = job.services.classifier().about, default_bundle()
+    can_improve = job.services.classifier().path == own and (
+        upkeep.needs_upgrade(own) or upkeep.needs_fine_tuning(own)
     )
+    facts = about.bundle, about.model, about.patents, job.services.fault, can_improve
+    return _LoadedOnArrival((about.reload_scheme, *facts))
+
+
+def improve_model(job: Job) -> tuple[list[str], bool]:
+    """The outcome, and whether the bundle has changed."""
+    from examiner_app.training.upgrade import upgrade_bundle
+
+    before, report = current_content(own := default_bundle()), []
+    if upkeep.needs_upgrade(own):
+        report = upgrade_bundle(None, job.progress)
+    # A bundle that has just changed is put to use first.
+    if current_content(own) == before and upkeep.needs_fine_tuning(own):
+        from examiner_app.training.fine_tune import fine_tune
+
+        report += fine_tune(progress=job.progress)
+    return report, current_content(own) != before
 
 
 def warm_up(job: Job) -> None:
@@ -105,10 +127,12 @@ def gather_evidence(job: Job, patent: Patent | None, symbol: str) -> Evidence:
     return classifier.evidence(patent, symbol)
 
 
-def explain(job: Job, patent: Patent, symbol: str) -> None:
+def explain(job: Job, patent: Patent, symbol: str, by_transformer: bool) -> None:
+    """The CPC's transformer is explained only on request: it needs torch, and is slow."""
     classifier = job.services.classifier()
+    views = classifier.about.explained_views
     explanations: list[Explanation] = []
-    for view in classifier.about.explained_views:
+    for view in views if by_transformer or not classifier.pipeline else views[:1]:
         explanations.append(classifier.explain(patent, symbol, view, lambda *_: job.check()))
         job.deliver(explanations)
         job.yield_to_urgent_jobs(["rank"])

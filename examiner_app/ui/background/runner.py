@@ -85,7 +85,7 @@ class JobRunner(QObject):
         if self._closed:
             return
         if not self._listener.is_alive():
-            self.worker = WorkerProcess(*self.worker.paths)
+            self.worker = WorkerProcess(*self.worker.arguments)
             self._listener = self._listen()
         self._sender.submit(self.worker.requests.send, request)
 

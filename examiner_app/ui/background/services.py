@@ -15,10 +15,9 @@ if TYPE_CHECKING:
 
 
 class Services:
-    def __init__(self, bundle: Path | None, workspace: Path | None) -> None:
+    def __init__(self, workspace: Path | None) -> None:
         self._workspace_path, self._lock = workspace, threading.RLock()
         self._projects: dict[Path, SchemeProject] = {}
-        self.open_bundle(bundle)
 
     @cached_property
     def workspace(self) -> Workspace:

@@ -52,15 +52,17 @@ class JobRequest:
 class WorkerProcess:
     """The window's end."""
 
-    def __init__(self, bundle: Path | None, workspace: Path | None) -> None:
-        self.paths = bundle, workspace
+    def __init__(
+        self, bundle: Path | None, workspace: Path | None, for_training: bool = False
+    ) -> None:
+        self.arguments = bundle, workspace, for_training
         # Otherwise glibc keeps, for each queue's thread, the most memory that it ever used.
         os.environ.setdefault("MALLOC_ARENA_MAX", "2")
         context = multiprocessing.get_context("spawn")
         requests, self.requests = context.Pipe(duplex=False)
         self.events, events = context.Pipe(duplex=False)
         self.process = context.Process(
-            target=_serve, args=(requests, events, *self.paths), daemon=True
+            target=_serve, args=(requests, events, *self.arguments), daemon=True
         )
         self.process.start()
         requests.close()
@@ -145,13 +147,24 @@ class _Worker:
 
 
 def _serve(
-    requests: Connection, events: Connection, bundle: Path | None, workspace: Path | None
+    requests: Connection,
+    events: Connection,
+    bundle: Path | None,
+    workspace: Path | None,
+    for_training: bool,
 ) -> None:
     from examiner_app.ui.background.services import Services
 
     # NumPy lets go of the global lock often, and would wait 5 ms each time to get it back.
     sys.setswitchinterval(0.0002)
-    worker = _Worker(events, Services(bundle, workspace))
+    services = Services(workspace)
+    if for_training:
+        import psutil
+
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
+    else:
+        services.open_bundle(bundle)
+    worker = _Worker(events, services)
     with suppress(EOFError, KeyboardInterrupt):
         while True:
             worker.take(requests.recv())

@@ -162,6 +162,10 @@ class PatentPane(Pane):
             else t"<u>for</u> and wavy against, by the {shown.view} ({shown.scope})"
             for shown in explanations[1:]
         ]
+        if len(lines) == 1 and not (
+            self._state.results.underlines or self._state.workspace.own_scheme
+        ):
+            lines.append(t"G underlines the transformer's words too")
         self.legend.setText(html(joined(t"<br>", lines)))
 
 

@@ -74,7 +74,8 @@ class BuildDialog(Form):
         fields.addRow("D&efinitions (optional)", self.definitions)
         fields.addRow(
             label(
-                "Labelled patents bring the neighbour views and similar patents.",
+                "Labelled patents bring similar patents at once, and then teach the model "
+                "in the background.",
                 "muted",
                 wrap=True,
             )

@@ -25,6 +25,7 @@ from examiner_app.ui.patent.pane import PatentPane
 from examiner_app.ui.patent.sections_dialog import SectionsDialog
 from examiner_app.ui.setup.build_dialog import BuildDialog
 from examiner_app.ui.setup.changes_dialog import ChangesDialog
+from examiner_app.ui.setup.training_bar import TrainingBar
 from examiner_app.ui.state.app_state import AppState
 from examiner_app.ui.tree.pane import TreePane
 from examiner_app.ui.widgets.controls import Form, message, named
@@ -50,6 +51,7 @@ class CommandWindow(QMainWindow):
         self.scheme, self.evidence, self.status = TreePane(state), EvidencePane(state), StatusBar()
         self.decision_commands = DecisionCommands(state, self)
         self.file_commands = FileCommands(state, self.docket, self)
+        self.training = TrainingBar(self, state)
         self.own_schemes = SchemesMenu(self, state.runner, open_review)
 
     def resume(self) -> None:

@@ -151,7 +151,7 @@ def _scheme(window: CommandWindow) -> list[Entry]:
         ),
         None,
         ("&Import the scheme or a corpus…", "Ctrl+B", window.build),
-        ("&Undo the last import", "", window.undo_build),
+        ("&Undo the last import or training", "", window.undo_build),
         ("What &changed…", "", window.show_changes),
         window.own_schemes,
     ]
@@ -177,6 +177,7 @@ def _scheme(window: CommandWindow) -> list[Entry]:
 
 
 def _view(window: CommandWindow) -> list[Entry]:
+    underline = "&Underline the transformer's words", "G", window.state.results.toggle_underlines
     return [
         ("Go to the &text", "Ctrl+1", window.patent.editor.setFocus),
         ("Go to the &labels", "Ctrl+2 Esc", window.go_to_labels),
@@ -184,6 +185,7 @@ def _view(window: CommandWindow) -> list[Entry]:
         ("Go to the &evidence", "Ctrl+4", window.evidence.page.setFocus),
         ("Go to the &docket", "Ctrl+5", window.docket.table.setFocus),
         None,
+        *([] if window.state.workspace.own_scheme else [underline]),
         ("Theme", [(name, "", partial(window.choose_theme, name)) for name in THEMES]),
     ]
 

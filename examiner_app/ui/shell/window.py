@@ -7,7 +7,15 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMenu, QMessageBox, QPushButton, QSplitter, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QMenu,
+    QMessageBox,
+    QPushButton,
+    QSplitter,
+    QVBoxLayout,
+    QWidget,
+)
 
 from examiner_app.domain.errors import ExaminerError, StoreError
 from examiner_app.ui.background import jobs
@@ -95,6 +103,7 @@ class Window(CommandWindow):
                 patent=str(self.state.document.key or ""),
                 **{name: bytes(state.data()).hex() for name, state in layout.items()},
             )
+        self.training.shut_down()
         self.state.runner.close()
         with suppress(StoreError, OSError):  # the work itself is on disk already
             self.state.workspace.back_up()
@@ -129,8 +138,11 @@ class Window(CommandWindow):
         columns = split(
             "columns", Qt.Orientation.Horizontal, {left: 33, self.labels: 39, right: 28}
         )
-        columns.setContentsMargins(6, 4, 6, 0)
-        self.setCentralWidget(columns)
+        self.setCentralWidget(central := QWidget())
+        rows = QVBoxLayout(central)
+        rows.setContentsMargins(6, 4, 6, 0)
+        rows.addWidget(columns, 1)
+        rows.addWidget(self.training)
         self.setStatusBar(self.status)
         self.setWindowTitle("Examiner")
         self.setAcceptDrops(True)

@@ -55,6 +55,16 @@ class Results(QObject):
             self._fetch_evidence()
             self.selected.emit()
 
+    @property
+    def underlines(self) -> bool:
+        """Whether the transformer's words are shown too."""
+        return bool(self._workspace.preference("underlines"))
+
+    def toggle_underlines(self) -> str:
+        self._workspace.prefer(underlines="" if self.underlines else "on")
+        self._fetch_evidence()
+        return f"The transformer's words are {'underlined' if self.underlines else 'not shown'}."
+
     def selected_place(self) -> str:
         if not self.symbol:
             raise InputError("Select a label, or a place in the tree, first.")
@@ -121,5 +131,5 @@ class Results(QObject):
         asked, run = (self._document.patent, self.symbol), self._runner.run
         if self._bundle.info and self.symbol in self._bundle.scheme.nodes:
             if self._document.patent and self.ranking.labels:
-                run("explain", jobs.explain, *asked, partial=self.explained.emit)
+                run("explain", jobs.explain, *asked, self.underlines, partial=self.explained.emit)
             run("evidence", jobs.gather_evidence, *asked, partial=found, done=found)
