@@ -1,6 +1,6 @@
-"""Train on an eighth of the corpus, and fine-tune on all of it; then, for the time, on a tenth."""
+"""Fine-tune on the corpus a model that was trained on an eighth of it, and compare it with one
+that was trained on all. For the time, also fine-tune on a tenth."""
 
-import sys
 from itertools import islice
 
 from rig import DEV, EXAMINER, SCHEME, TEST, TRAIN, WORK, run, show
@@ -28,10 +28,24 @@ def measure(name, bundle):
         show(f"{name}: NDCG@10, {views}", ranking_scores(lists)["NDCG@10"])
 
 
-def fine_tune(name, patents):
-    bundle, options = FOLDER / name, ["--scheme", SCHEME, "--model", FOLDER / "eighth"]
-    if not bundle.exists():
-        run([*EXAMINER, "build", *options, "--corpus", write(name, patents), "--out", bundle])
+def trained_on(name, patents, ranker_patents):
+    if not (model := FOLDER / f"{name}-model").exists():
+        inputs = ["--scheme", SCHEME, "--corpus", write(name, patents)]
+        inputs += ["--dev", write("dev", islice(read_patents(DEV), 0, None, 5))]
+        quick = ["--words-runs", 1, "--transformer-patents", 0, "--ranker-patents", ranker_patents]
+        run([*EXAMINER, "train", *inputs, *quick, "--out", model])
+    return model
+
+
+def bundle_of(name, model, patents):
+    if not (bundle := FOLDER / name).exists():
+        options = ["--scheme", SCHEME, "--model", model, "--corpus", write(name, patents)]
+        run([*EXAMINER, "build", *options, "--out", bundle])
+    return bundle
+
+
+def fine_tune(name, model, patents):
+    bundle = bundle_of(name, model, patents)
     seconds, memory = run([*EXAMINER, "fine-tune", "--bundle", bundle])
     show(f"fine-tuning on {len(patents):,} patents", seconds, f"s, {memory:.1f} GB")
     return bundle
@@ -40,12 +54,7 @@ def fine_tune(name, patents):
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
     corpus = list(read_patents(*TRAIN))
-    if not (FOLDER / "eighth").exists():
-        inputs = ["--scheme", SCHEME, "--corpus", write("first", corpus[::8])]
-        inputs += ["--dev", write("dev", islice(read_patents(DEV), 0, None, 5))]
-        quick = ["--words-runs", 1, "--transformer-patents", 0, "--ranker-patents", 2000]
-        run([*EXAMINER, "train", *inputs, *quick, "--out", FOLDER / "eighth"])
-    if "tenth" not in sys.argv:
-        measure("the eighth, then all", fine_tune("all", corpus))
-    if "all" not in sys.argv:
-        fine_tune("tenth", corpus[::10])
+    eighth = trained_on("eighth", corpus[::8], 2000)
+    measure("the eighth, then all", fine_tune("grown", eighth, corpus))
+    fine_tune("tenth", eighth, corpus[1::10])
+    measure("all at once", bundle_of("whole", trained_on("whole", corpus, 4000), corpus))

@@ -11,7 +11,7 @@ from examiner_app.domain.progress import Progress, chunks, silent
 from examiner_app.domain.scheme import Scheme
 from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.quantised import Quantised
-from examiner_app.text.words_encoder import PARENT_SHARE, WordsEncoder
+from examiner_app.text.words_encoder import PARENT_SHARE, WordsEncoder, compact
 
 USAGE = np.dtype(
     [
@@ -77,7 +77,7 @@ class PlacedLabels:
         for row, symbol in enumerate(learned.symbols):
             if symbol in scheme.nodes and symbol not in moves.successors:
                 pairs.append((scheme.nodes[symbol], row))
-            else:
+            elif symbol in moves.successors or symbol in moves.survivors:
                 nodes, exact = moves.follow(symbol, scheme)
                 (pairs if exact else orphans).extend((node, row) for node in nodes)
         self._nodes, self._rows = np.array(pairs, np.int64).reshape(-1, 2).T
@@ -121,7 +121,8 @@ class PlacedLabels:
         """Every node's vector. One without a learned vector follows its title and its parent."""
         scheme, vectors, known = self.scheme, self.learned.vectors, self.has_vector.copy()
         with_vector = self._rows < len(vectors)
-        sums: Floats = self._weights(with_vector)[:, : len(vectors)] @ vectors[:]
+        rows, weights = compact(self._weights(with_vector)[:, : len(vectors)])
+        sums: Floats = weights @ vectors[rows]
         split = np.flatnonzero(with_vector & (self._parts > 1))
         if len(split):  # the parts differ as their titles do
             titles = encoder.encode_titles([scheme.titles[n] for n in self._nodes[split].tolist()])

@@ -24,16 +24,20 @@ SURE = 1.5
 TIE = 0.02
 MOST_SUCCESSORS = 4
 _MANY = 20
+_GONE, _LEFT_OUT = -1, -2
 
 
 def match_releases(old: Signature, new: Signature) -> Moves:
     """Where each place went that the new release lacks, or whose symbol it uses for another."""
-    same = np.array([new.scheme.nodes.get(symbol, -1) for symbol in old.scheme.symbols])
+    same = np.array([new.scheme.nodes.get(symbol, _GONE) for symbol in old.scheme.symbols])
     kept = (same >= 0) & (old.hashes == new.hashes[same])
     changed = np.ones(len(new.scheme), bool)
     changed[same[kept]] = False
-    same[_reused(old, new, same, changed)] = -1
-    gone, added = np.flatnonzero(same < 0), np.ones(len(new.scheme), bool)
+    same[_reused(old, new, same, changed)] = _GONE
+    if len(new.scheme) < len(old.scheme) / 2:  # a part of the scheme: the rest has not moved
+        subclasses = old.scheme.lift(np.arange(len(same)), SUBCLASS)
+        same[same[subclasses] == _GONE] = _LEFT_OUT
+    gone, added = np.flatnonzero(same == _GONE), np.ones(len(new.scheme), bool)
     added[same[same >= 0]] = False
     # A group may also have been merged into one of its subclass that had its title already.
     targets = np.flatnonzero(changed | np.isin(new.hashes, old.hashes[gone]))
@@ -71,7 +75,7 @@ class _Pairs:
         fields, went_to = _codes(old.scheme, new.scheme, slice(4)), same.copy()
         count, found = min(CANDIDATES, len(targets)), []
         for generation in old.scheme.generations:
-            gone = generation[same[generation] < 0]
+            gone = generation[same[generation] == _GONE]
             for nodes in (gone[part] for part in chunks(len(gone), 1024)):
                 table = contexts.of(nodes) @ theirs.T
                 table += np.float32(SAME_TITLE) * (old.hashes[nodes, None] == new.hashes[targets])
@@ -188,7 +192,7 @@ def _codes(old: Scheme, new: Scheme, part: slice) -> list[Ints]:
 
 def _as_moves(old: Scheme, new: Scheme, same: Ints, successors: dict[int, list[int]]) -> Moves:
     moves, landed = Moves(), same.tolist()
-    for node in np.flatnonzero(same < 0).tolist():
+    for node in np.flatnonzero(same == _GONE).tolist():
         symbol, parent = old.symbols[node], int(old.parents[node])
         if node in successors:
             landed[node] = successors[node][0]

@@ -13,8 +13,8 @@ class Estimate:
     """`costs` has the main steps in order, with their usual seconds. How long the work so far has
     taken tells how much faster or slower this machine is."""
 
-    def __init__(self, progress: Progress, costs: Mapping[str, float]) -> None:
-        self._progress, self._costs = progress, costs
+    def __init__(self, progress: Progress, costs: Mapping[str, float], patents: int) -> None:
+        self._progress, self._costs, self._patents = progress, costs, patents
         self._position, self._time = 0.0, time.monotonic()
         self._expected = self._taken = _PRIOR_SECONDS
         self._minutes = 0
@@ -23,7 +23,7 @@ class Estimate:
         position, now, before = self._position, time.monotonic(), 0.0
         for name, cost in self._costs.items():
             if step.startswith(name) and before + cost > position:
-                position = max(position, before + cost * (done / total if total else 0))
+                position = max(position, before + cost * min(done / (total or self._patents), 1))
                 break
             before += cost
         # What an earlier run has done is passed over at once, and says nothing of the speed.

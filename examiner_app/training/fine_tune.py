@@ -49,7 +49,7 @@ from examiner_app.training.examples import Examples
 from examiner_app.training.other_fields import loss_in_other_fields
 from examiner_app.training.ranking_stages import RankingStages
 from examiner_app.training.settings import Settings
-from examiner_app.training.stages import Stages, assemble, digest
+from examiner_app.training.stages import GRAPH_PATENTS, Stages, assemble, digest
 from examiner_app.training.word_data import Start
 from examiner_app.training.words import passes_over
 
@@ -113,7 +113,10 @@ class _Job:
 
     def fine_tune(self, cross_encoder: str) -> list[str]:
         base, device = self._base(), Device()
-        self.progress = Estimate(self.progress, _costs(self.artifact))
+        patents = count_patents(ArrayStore(self.artifact.content) / "corpus")
+        self.progress = Estimate(
+            self.progress, _costs(patents, len(base.record.patent_keys) // 2), patents
+        )
         store, moves = self._store(base), self._moves(base)
         test, new = store.of(Split.DEV).sample(TEST_PATENTS), store.of(*Split).unseen
         if new < upkeep.MIN_PATENTS or len(test) < MIN_TEST_PATENTS:
@@ -246,9 +249,8 @@ class _Job:
         return report
 
 
-def _costs(artifact: ArtifactFolder) -> dict[str, float]:
-    """Seconds on two slow cores."""
-    patents = count_patents(ArrayStore(artifact.content) / "corpus")
+def _costs(patents: int, known: int) -> dict[str, float]:
+    """Seconds on two slow cores. `known` patents have trained the model so far."""
     test, ranker = min(0.15 * patents, TEST_PATENTS), min(0.08 * patents, RANKER_PATENTS)
     texts = patents + 30_000
     return {
@@ -257,6 +259,7 @@ def _costs(artifact: ArtifactFolder) -> dict[str, float]:
         "Counting words and symbols": 20 + patents / 3000,
         "Counting tokens": texts / 3000,
         "Training the words view": passes_over(texts, Settings.words_epochs) * texts / 2000,
+        "Training the graph view": min(patents, GRAPH_PATENTS) / 400 * (patents > 2 * known),
         "Checking other fields": 30,
         "Indexing the patents": patents / 1200,
         "Linking the labels": 100,

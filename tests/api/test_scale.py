@@ -3,7 +3,6 @@ import os
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
 import toy
@@ -13,8 +12,6 @@ from examiner_app import Classifier, Request, classify_into, read_patents
 from examiner_app.api import batch
 from examiner_app.artifacts import segments
 from examiner_app.domain.errors import Cancelled
-from examiner_app.domain.progress import silent
-from examiner_app.training.examples import uniform_sample
 
 
 def content(folder):
@@ -60,13 +57,6 @@ def test_patents_are_added_without_a_rebuild(cli, bundle, tmp_path, monkeypatch,
     assert list(map(len, grown.pipeline.bundle.corpora)) == sizes
     assert next(copy.glob("*/labels.hnsw")).stat().st_mtime_ns == labels
     assert len(grown.evidence("A blade for a wind turbine", "F03D1/00").precedents) == 2
-
-
-def test_training_keeps_a_bounded_uniform_sample(sources):
-    patents = [replace(patent, description="long") for patent in read_patents(*sources["corpus"])]
-    kept = uniform_sample(patents, 70, silent)
-    assert (len(kept), {patent.description for patent in kept}) == (70, {""})
-    assert 25 <= sum(patent.position > 105 for patent in kept) <= 45
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX")

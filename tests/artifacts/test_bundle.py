@@ -113,7 +113,7 @@ def test_retired_symbols_are_carried_or_counted(cli, sources, tmp_path):
         *("--older-scheme", toy.write_scheme(tmp_path / "old.zip", older, "20220201")),
         *("--corpus", toy.write_lines(tmp_path / "corpus.jsonl", corpus)),
     )
-    assert "1 retired ones were carried to an ancestor; 1 were skipped" in outcome.err
+    assert "1 were carried to an ancestor, and 1 were skipped" in outcome.err
     assert Classifier.open().evidence("Wind turbine blade", "F03D1/06").precedents
 
 

@@ -142,7 +142,7 @@ def test_an_upgrade_switches_to_shipped_weights_that_rank_better(office):
 def test_the_estimate_follows_the_machines_speed(monkeypatch):
     now, said = [0.0], []
     monkeypatch.setattr("time.monotonic", lambda: now[0])
-    estimate = Estimate(lambda step, *_: said.append(step), {"Read": 600, "Train": 3000})
+    estimate = Estimate(lambda step, *_: said.append(step), {"Read": 600, "Train": 3000}, 10)
     estimate("Read", 0, 10)
     now[0] = 1230  # twice as slow
     estimate("Train", 0, 10)

@@ -52,9 +52,9 @@ def test_train_then_build_ranks_unseen_patents_by_every_view(cli, encoder, sourc
 def test_a_cross_encoder_that_reads_titles_learns_and_is_shown(bundle, encoder, sources, tmp_path):
     full = Classifier.open(bundle).pipeline.bundle
     store = store_of(tmp_path, full.scheme, read_patents(*sources["corpus"]))
-    settings = Settings(cross_encoder=str(encoder), cross_encoder_patents=400)
+    settings = Settings(cross_encoder=str(encoder), cross_encoder_patents=1200)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(cross_encoder, "RATE", 3e-3)
+        patch.setattr(cross_encoder, "RATE", 2e-3)
         trained = cross_encoder.train_cross_encoder(
             store, full.model, settings, Device(), tmp_path / "c.pt", silent
         )

@@ -57,6 +57,7 @@ def test_the_cross_encoder_divides_anew_what_the_bi_encoder_gave_the_shortlist()
     shares = np.array([0.5, 0.3, 0.1, 0.1])
     before = ViewScores(np.arange(4), shares, lambda nodes: np.log(shares[nodes]), None)
     batch = SimpleNamespace(
+        bundle=SimpleNamespace(reads_label_text=False),
         results={"bi-encoder": [before]},
         shortlists=[np.array([2, 1])],
         transformer_outputs=[SimpleNamespace(additions=np.log([9.0, 1.0]))],
