@@ -1,5 +1,7 @@
 """Fine-tune PARL's cross-encoder, to tell a patent's labels from the words view's wrong guesses."""
 
+import math
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -16,10 +18,10 @@ from examiner_app.text.words import Words
 from examiner_app.text.words_encoder import label_prior, text_token_weights
 from examiner_app.training.example_store import ExampleStore
 from examiner_app.training.losses import listwise_loss
-from examiner_app.training.schedule import run_steps
+from examiner_app.training.schedule import Batches, run_steps
 from examiner_app.training.settings import Settings
 from examiner_app.training.sparse_ops import thin
-from examiner_app.training.transformer import trusted_batches
+from examiner_app.training.token_shards import most_trusted
 
 BATCH = 8
 LABELS = 12
@@ -44,10 +46,12 @@ def train_cross_encoder(
     encoder = TextCrossEncoder(settings.cross_encoder, device)
     network = encoder.model.train()
     optimiser = torch.optim.AdamW(network.parameters(), RATE)
-    batches, examples_of = trusted_batches(store, settings.cross_encoder_patents, BATCH)
+    share = settings.cross_encoder_patents / len(store)
+    batches = Batches([math.ceil(min(share, 1) * n) for n in store.sizes], BATCH, max(share, 1))
+    shard = lru_cache(1)(lambda number: most_trusted(store.shard(number), share))
     name, count = "Training the cross-encoder", min(LABELS, len(in_use))
     for step in run_steps(name, batches, network, optimiser, checkpoint, progress):
-        batch = examples_of(step)
+        batch = shard(step.shard)[step.rows]
         leads = [patent.lead for patent in batch.patents]
         # The words view has memorised these patents; on few tokens it errs as on new ones.
         bags = thin(text_token_weights(words.vocabulary, Words.of(leads)), 0.7, step.rng)
