@@ -18,6 +18,7 @@ DATA = Path(os.environ.get("EXAMINER_DATA", ROOT.parent / "shared"))
 WORK = Path(os.environ.get("BENCHMARK_WORK", ROOT / "build" / "benchmarks"))
 SCHEME = DATA / "scheme" / "CPCTitleList202505.zip"
 DEFINITIONS = DATA / "scheme" / "FullCPCDefinitionXML202505.zip"
+SCHEME_XML = DATA / "scheme" / "CPCSchemeXML202105.zip"
 TRAIN = sorted((DATA / "corpus").glob("train-*.jsonl.gz"))
 DEV, TEST, FULL_TEXT = (
     DATA / "corpus" / f"{name}.jsonl.gz" for name in ("dev", "test", "full-text")
@@ -74,6 +75,8 @@ def bundle(with_corpus):
             SCHEME,
             "--definitions",
             DEFINITIONS,
+            "--scheme-xml",
+            SCHEME_XML,
             *corpus,
             "--out",
             path,

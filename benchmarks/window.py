@@ -113,9 +113,10 @@ def memory(window):
 
 
 def main():
+    from claims import english_claims, joined
     from rig import TEST, TRAIN, WORK, bundle, long_patent, show
 
-    from examiner_app import read_patents
+    from examiner_app import Patent, read_patents
     from examiner_app.readers.json_lines import json_line
     from examiner_app.ui.shell.launch import open_window
 
@@ -131,6 +132,15 @@ def main():
     paste(window, [patent.text for patent in patents], "an abstract")
     stalls.report("abstracts")
     memory(window)
+    window.patent.paste(Patent(claims=joined(*(p.claims for p in english_claims()[:9]))).text)
+    window.show_claims()
+    for count in (20, 200):
+        sets = (joined(*(p.claims for p in english_claims()[n:][:25]))[:count] for n in (0, 30, 60))
+        texts = [Patent(claims=claims).text for claims in sets]
+        stalls.wait_for_a_tick()
+        stalls.longest = 0
+        paste(window, texts, f"{count} claims")
+        stalls.report(f"{count} claims, with their grid on show")
     state.results.toggle_underlines()
     paste(window, [patent.text for patent in patents[:5]], "with underlining")
     memory(window)

@@ -58,6 +58,14 @@ def classifier(bundle):
 
 
 @pytest.fixture(scope="session")
+def ruled_bundle(tmp_path_factory, sources):
+    """The same with the scheme XML."""
+    folder = tmp_path_factory.mktemp("ruled")
+    Classifier.build(folder / "b", scheme_xml=toy.write_scheme_xml(folder / "xml.zip"), **sources)
+    return folder / "b"
+
+
+@pytest.fixture(scope="session")
 def starter():
     return Classifier.starter()
 

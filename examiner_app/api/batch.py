@@ -25,7 +25,7 @@ from examiner_app.workspace.learner import Learner
 from examiner_app.workspace.workspace import Workspace
 
 PART_PATENTS = 512
-_EDITION = 2
+_EDITION = 3
 """Raised when the same bundle comes to give other results, so that no run mixes the two."""
 _OPENING = threading.Lock()
 
@@ -40,12 +40,13 @@ class _Task:
     form: str
     state: str
     """A hash of what else decides the results, such as the finished patents that vote."""
+    by_claim: bool
 
     @property
     def key(self) -> bytes:
         only = sorted(self.request.only or ())
         request = replace(self.request, only=None)
-        return repr((self.bundle_name, request, only, self.state, _EDITION)).encode()
+        return repr((self.bundle_name, request, only, self.state, self.by_claim, _EDITION)).encode()
 
     def __call__(self, patents: list[Patent]) -> str:
         with _OPENING:
@@ -53,9 +54,8 @@ class _Task:
         return self.done_by(classifier, patents)
 
     def done_by(self, classifier: Classifier, patents: list[Patent]) -> str:
-        WRITERS[self.form](
-            classifier.rank_many(patents, self.request), classifier.scheme, text := io.StringIO()
-        )
+        results, text = classifier.rank_many(patents, self.request), io.StringIO()
+        WRITERS[self.form](results, classifier.scheme, text, self.by_claim)
         return text.getvalue()
 
 
@@ -76,6 +76,7 @@ def classify_into(
     *,
     bundle: str | Path | None = None,
     form: str = "jsonl",
+    by_claim: bool = False,
     cluster: str | None = None,
     workspace: Workspace | None = None,
     progress: Progress = silent,
@@ -104,7 +105,12 @@ def classify_into(
     if classifier.scheme.own:  # its classes may have been renamed
         decisions = repr(classifier.scheme.symbols)
     task = _Task(
-        path, classifier.about.bundle, request, form, xxhash.xxh3_64_hexdigest(decisions.encode())
+        path,
+        classifier.about.bundle,
+        request,
+        form,
+        xxhash.xxh3_64_hexdigest(decisions.encode()),
+        by_claim,
     )
     mark_as_output(folder, 0o700)
     names, counts = set(), [0, 0]

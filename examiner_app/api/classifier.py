@@ -8,16 +8,19 @@ from typing import TYPE_CHECKING, Any, Self, cast
 from examiner_app.artifacts.build import build_bundle, extend_bundle
 from examiner_app.artifacts.bundle import Bundle, is_own_scheme
 from examiner_app.artifacts.model import Model
-from examiner_app.classify.evidence import gather_evidence
+from examiner_app.artifacts.rules import rulebook_of
+from examiner_app.classify.evidence import compare, gather_evidence, open_similar
 from examiner_app.classify.explain import explain_label, explained_views
 from examiner_app.classify.pipeline import Pipeline
 from examiner_app.classify.search import search_places
 from examiner_app.classify.successors import Reclassifier
+from examiner_app.domain.decision import Review
 from examiner_app.domain.errors import BundleError, InputError
 from examiner_app.domain.explanation import Explanation
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress, silent
-from examiner_app.domain.ranking import About, Evidence, Ranking, Request
+from examiner_app.domain.ranking import About, Comparison, Evidence, Ranking, Request, SimilarPatent
+from examiner_app.domain.rule_check import Breach, breaches
 from examiner_app.domain.scheme import Level
 from examiner_app.evaluation.measure import Evaluation, labelled, measure
 from examiner_app.evaluation.metrics import Scores
@@ -149,6 +152,19 @@ class Classifier:
             return explain_label(self.backend, *asked)
         return self.backend.explain(*asked)
 
+    def compare(self, patent: Patent | str, symbol: str, other: str) -> Comparison:
+        """The evidence for two groups, and the patent's words that tell them apart."""
+        nodes = self.scheme.find(symbol), self.scheme.find(other)
+        return compare(self._for_the_cpc(), _as_patent(patent), nodes)
+
+    def open_similar(self, similar: SimilarPatent) -> Patent:
+        """The whole text of an imported patent that a ranking cites."""
+        return open_similar(self._for_the_cpc().bundle, similar)
+
+    def check(self, review: Review) -> list[Breach]:
+        """The scheme's rules that an allocation breaks, and that were not overruled."""
+        return breaches(rulebook_of(self.scheme), review)
+
     def search(self, text: str, count: int = 30) -> list[str]:
         """Places by symbol, in any spelling and perhaps unfinished, or by words."""
         if isinstance(self.backend, Pipeline):
@@ -174,16 +190,23 @@ class Classifier:
             from examiner_app.evaluation.report import check_report_folder, write_report
 
             check_report_folder(Path(report))
+            if not any(patent.cpc for patent in patents):
+                raise InputError("The report needs CPC symbols, and these patents have only IPC.")
         evaluation = measure(pipeline, patents, Request(fast=fast), progress)
         if report:
-            write_report(Path(report), pipeline, patents, evaluation, progress)
+            write_report(
+                Path(report), pipeline, [p for p in patents if p.cpc], evaluation, progress
+            )
         return evaluation
 
     @cached_property
     def reclassifier(self) -> Reclassifier:
+        return Reclassifier(self._for_the_cpc())
+
+    def _for_the_cpc(self) -> Pipeline:
         if not self.pipeline:
             raise InputError("This needs a bundle for the CPC.")
-        return Reclassifier(self.pipeline)
+        return self.pipeline
 
 
 def _as_patent(patent: Patent | str) -> Patent:

@@ -6,12 +6,13 @@ import tempfile
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from examiner_app.artifacts.bundle import is_own_scheme, label_index
+from examiner_app.artifacts.guidance import describe_match, guidance_for, xml_of
 from examiner_app.artifacts.labels import PlacedLabels
 from examiner_app.artifacts.model import Model
 from examiner_app.artifacts.schemes import (
@@ -26,6 +27,7 @@ from examiner_app.artifacts.segments import SegmentWriter, count_patents, patent
 from examiner_app.artifacts.title_index import write_title_index
 from examiner_app.artifacts.training_record import MOVES, load_moves, moves_between, save_moves
 from examiner_app.domain.errors import BundleError, InputError
+from examiner_app.domain.guidance import SchemeXml, Topic
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.placement import Moves, SymbolPlacer
 from examiner_app.domain.plurals import counted
@@ -34,6 +36,7 @@ from examiner_app.domain.revisions import Change, changes_between, summarise, su
 from examiner_app.domain.scheme import Scheme
 from examiner_app.readers.definitions import Definition, read_definitions
 from examiner_app.readers.files import noting_bad_documents, read_patents, summarise_faults
+from examiner_app.readers.scheme_xml import read_scheme_xml
 from examiner_app.readers.title_list import read_title_list
 from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.artifact_folder import (
@@ -66,6 +69,7 @@ class Contents:
     changes: Sequence[Change] = ()
     """Up to the older scheme."""
     moves: Moves = field(default_factory=Moves)
+    xml: SchemeXml | None = None
 
 
 def build_bundle(
@@ -74,6 +78,7 @@ def build_bundle(
     scheme: FilePath | None = None,
     download_from: str | None = None,
     definitions: FilePath | None = None,
+    scheme_xml: FilePath | None = None,
     corpus: Sequence[FilePath] = (),
     older_scheme: FilePath | None = None,
     model: FilePath | None = None,
@@ -104,11 +109,14 @@ def build_bundle(
 
             download = download_scheme(Path(downloads), download_from, progress)
             scheme, definitions = download.title_list, definitions or download.definitions
+            scheme_xml = scheme_xml or download.scheme_xml
         if scheme:
             _change_scheme(contents, read_title_list(Path(scheme), progress))
+        if (definitions or scheme_xml) and not contents.scheme.official:
+            raise InputError("Definitions and the scheme XML need the scheme's title list too.")
+        if scheme_xml:
+            contents.xml = read_scheme_xml(Path(scheme_xml), progress)
         if definitions:
-            if not contents.scheme.official:
-                raise InputError("Definitions need the scheme's title list too.")
             contents.definitions = read_definitions(Path(definitions), progress)
         if older_scheme:
             contents.older = read_title_list(Path(older_scheme), progress)
@@ -166,6 +174,11 @@ def write_contents(
     scheme, older, changes = contents.scheme, contents.older, list(contents.changes)
     groups, defined = scheme.assignable.sum(), len(contents.definitions)
     report = [f"CPC release {scheme.release}: {groups:,} groups, {defined:,} definitions."]
+    guidance = None
+    if contents.xml or contents.definitions:
+        progress("Placing the notes", 0, 0)
+        guidance = guidance_for(scheme, contents.xml, contents.definitions)
+        report += describe_match(scheme, guidance)
     if older and older.official and older.release < scheme.release:
         latest = list(changes_between(older, scheme))
         noted = {
@@ -200,7 +213,8 @@ def write_contents(
         write_title_index(
             folder / "places", scheme, contents.definitions, model.words.vocabulary, progress
         )
-    return {"model": model.name, "report": report, **save_scheme(folder / "scheme", scheme)}
+    facts = save_scheme(folder / "scheme", replace(scheme, guidance=guidance))
+    return {"model": model.name, "report": report, **facts}
 
 
 def _change_scheme(contents: Contents, scheme: Scheme) -> None:
@@ -237,12 +251,15 @@ def contents_of(artifact: ArtifactFolder, contents: Contents) -> Contents:
     folder = ArrayStore(artifact.content)
     if artifact.facts.get("official") and artifact.is_intact("scheme/"):
         contents = Contents(load_scheme(folder / "scheme", artifact.facts))
+        contents.xml, guidance = xml_of(contents.scheme), contents.scheme.guidance
         if artifact.is_intact(CHANGES):
             contents.changes = load_changes(folder.path / CHANGES)
         if artifact.is_intact(MOVES):
             contents.moves = load_moves(folder.path / MOVES)
         if artifact.is_intact("places/covers", "places/excludes"):
-            wording = map((folder / "places").texts, ("covers", "excludes"))
+            wording = [*map((folder / "places").texts, ("covers", "excludes"))]
+            if guidance:
+                wording += guidance.texts[Topic.SPECIAL_RULES], guidance.texts[Topic.GLOSSARY]
             texts = zip(contents.scheme.symbols, *wording, strict=True)
             contents.definitions = {s: Definition(*text) for s, *text in texts if any(text)}
     files = patent_files(folder / "corpus")

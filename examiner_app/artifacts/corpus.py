@@ -21,6 +21,7 @@ from examiner_app.domain.scheme import Scheme
 from examiner_app.domain.trust import ages_of, trust_in
 from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.quantised import Quantised
+from examiner_app.text.translation import in_english
 from examiner_app.text.vocabulary import Vocabulary
 from examiner_app.text.words import Words
 from examiner_app.text.words_encoder import text_token_weights
@@ -86,9 +87,8 @@ class Corpus:
 
     def cite(self, row: int, similarity: float, scheme: Scheme) -> SimilarPatent:
         symbols = tuple(scheme.symbols[node] for node in row_of(self.labels, row))
-        return SimilarPatent(
-            self.ids[row], self.titles[row], min(similarity, 1.0), symbols, self.private
-        )
+        facts = self.ids[row], self.titles[row], min(similarity, 1.0), symbols, self.private
+        return SimilarPatent(*facts, int(self.keys[row, 0]))
 
     def others(self, rows: Ints, patent: Patent) -> Ints:
         """Positions in rows of all but the patent itself: it is no evidence for its own labels."""
@@ -190,7 +190,7 @@ class CorpusBuilder:
     ) -> Iterator[tuple[int, dict[str, str]]]:
         for batch in batched(patents, _BATCH, strict=False):
             progress("Indexing the patents", len(self._ids), 0)
-            words = Words.of([patent.lead for patent in batch])
+            words = Words.of([in_english(patent.lead) for patent in batch])
             bags = text_token_weights(self.model.words.vocabulary, words)
             self._vectors.append(Quantised.of(self.model.words.encode(bags), 8))
             self._tfidf.append(tfidf_rows(self.model.words.vocabulary, bags))

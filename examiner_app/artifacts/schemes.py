@@ -6,10 +6,13 @@ from typing import Any
 
 import orjson
 
+from examiner_app.artifacts.guidance import load_guidance, save_guidance
 from examiner_app.artifacts.labels import LearnedLabels
+from examiner_app.artifacts.training_record import TrainingRecord
 from examiner_app.domain.revisions import Change, Kind
 from examiner_app.domain.scheme import Scheme
 from examiner_app.storage.array_store import ArrayStore, ComputedTexts
+from examiner_app.storage.artifact_folder import shipped_weights
 from examiner_app.storage.locations import shipped
 
 CHANGES = "changes.json"
@@ -33,19 +36,26 @@ def starter_scheme(learned: LearnedLabels) -> Scheme:
         titles,
         [""] * size,
         official=False,
+        cpc_only=_shipped_record().cpc_only(learned.symbols[:size]),
     )
 
 
 def load_scheme(folder: ArrayStore, facts: Mapping[str, Any]) -> Scheme:
+    symbols, stated = folder.names("symbols"), (folder.path / "cpc_only.npy").exists()
     return Scheme(
         facts["release"],
-        folder.names("symbols"),
+        symbols,
         folder.array("parents"),
         folder.texts("titles"),
         folder.texts("references"),
         facts["official"],
-        cpc_only=folder.array("cpc_only") if (folder.path / "cpc_only.npy").exists() else None,
+        cpc_only=folder.array("cpc_only") if stated else _shipped_record().cpc_only(symbols),
+        guidance=load_guidance(folder / "guidance"),
     )
+
+
+def _shipped_record() -> TrainingRecord:
+    return TrainingRecord(shipped_weights() / "record")
 
 
 def save_scheme(folder: ArrayStore, scheme: Scheme) -> dict[str, Any]:
@@ -54,6 +64,8 @@ def save_scheme(folder: ArrayStore, scheme: Scheme) -> dict[str, Any]:
     folder.put(parents=scheme.parents)
     if scheme.cpc_only is not None:
         folder.put(cpc_only=scheme.cpc_only)
+    if scheme.guidance:
+        save_guidance(folder / "guidance", scheme.guidance)
     folder.put_texts("titles", scheme.titles)
     folder.put_texts("references", scheme.references)
     return {"release": scheme.release, "official": scheme.official}

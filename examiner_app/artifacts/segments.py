@@ -1,11 +1,15 @@
 """Index a corpus in segments, so that memory is bounded, a build resumes and a bundle can grow."""
 
 import gzip
-from collections.abc import Iterable, Iterator
+import shutil
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
+from itertools import batched, chain, islice
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
 
+import numpy as np
 import xxhash
 
 from examiner_app.artifacts.corpus import CorpusBuilder
@@ -16,15 +20,16 @@ from examiner_app.domain.placement import SymbolPlacer
 from examiner_app.domain.plurals import counted
 from examiner_app.domain.progress import Progress
 from examiner_app.readers.files import read_patents
-from examiner_app.readers.json_lines import json_line
+from examiner_app.readers.json_lines import json_line, patent_of
 from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.artifact_folder import link_tree, stage
 
 SEGMENT_PATENTS = 250_000
-SEGMENT_CHARACTERS = 500_000_000
 SMALL_SEGMENT = 40_000
 """A last segment below this takes in added patents, so that weekly additions do not pile up."""
 _PATENTS = "patents.jsonl.gz"
+_BLOCK = 128
+"""So many patents are compressed together, so that one can be read without the rest."""
 _UNPLACED = "unplaced.jsonl.gz"
 """The patents that have no group of the bundle's release. Another release may have theirs."""
 
@@ -43,14 +48,13 @@ def count_patents(corpus: ArrayStore) -> int:
     return sum(len(segment.array("keys")) for segment in segments_in(corpus))
 
 
-def _bounded(patents: Iterator[Patent]) -> Iterator[Patent]:
-    """The next segment's. Patents with claims and descriptions fill it sooner."""
-    characters = 0
-    for patent in islice(patents, SEGMENT_PATENTS):
-        yield patent
-        characters += sum(map(len, (patent.abstract, patent.description, *patent.claims)))
-        if characters > SEGMENT_CHARACTERS:
-            return
+def stored_patent(segment: ArrayStore, row: int) -> Patent:
+    """With all the text that it was given with."""
+    has_blocks = (segment.path / "blocks.npy").exists()  # an older segment is one block
+    block, line = divmod(row, _BLOCK) if has_blocks else (0, row)
+    with (segment.path / _PATENTS).open("rb") as file:
+        file.seek(int(segment.array("blocks")[block]) if has_blocks else 0)
+        return patent_of(next(islice(gzip.GzipFile(fileobj=file), line, None)), "")
 
 
 @dataclass
@@ -78,10 +82,10 @@ class SegmentWriter:
             self._known.update(segment.array("keys")[:, 0].tolist())
         folder.path.mkdir(parents=True)
         with gzip.open(folder.path / _UNPLACED, "wb", 1) as unplaced:
-            admitted = (p for p in map(Patent.excerpt, patents) if self._admit(p, unplaced))
-            while batch := list(_bounded(admitted)):
-                segments.append(self._segment(batch, len(segments) + 1))
-                batch.clear()
+            admitted = (patent for patent in patents if self._admit(patent, unplaced))
+            for first in admitted:
+                some = chain([first], islice(admitted, SEGMENT_PATENTS - 1))
+                segments.append(self._segment(some, len(segments) + 1))
         if not self._unplaced:
             (folder.path / _UNPLACED).unlink()
         if not segments:
@@ -115,10 +119,27 @@ class SegmentWriter:
             unplaced.write(json_line(patent))
         return False
 
-    def _segment(self, patents: list[Patent], number: int) -> ArrayStore:
+    def _segment(self, whole: Iterable[Patent], number: int) -> ArrayStore:
+        """Only the patents' leads stay in memory."""
+        self.stages.mkdir(parents=True, exist_ok=True)
+        patents, blocks, key = list[Patent](), list[int](), xxhash.xxh3_64()
+        with TemporaryFile(dir=self.stages) as texts:
+            for block in batched(whole, _BLOCK, strict=False):
+                key.update(lines := b"".join(map(json_line, block)))
+                blocks.append(texts.tell())
+                texts.write(gzip.compress(lines, 1))
+                patents += map(Patent.shortened, block)
+            return self._index(patents, texts, blocks, key, number)
+
+    def _index(
+        self,
+        patents: list[Patent],
+        texts: IO[bytes],
+        blocks: list[int],
+        key: xxhash.xxh3_64,
+        number: int,
+    ) -> ArrayStore:
         placer = replace(self.placer)
-        lines = b"".join(map(json_line, patents))
-        key = xxhash.xxh3_64(lines)
         key.update(" ".join([self.model.name, *placer.scheme.symbols, repr(placer.moves)]).encode())
 
         def progress(step: str, done: int, total: int) -> None:
@@ -127,7 +148,10 @@ class SegmentWriter:
         def index(folder: ArrayStore, _: Path) -> None:
             builder = CorpusBuilder(self.model, placer, folder.path / "text")
             builder.add(patents, progress)
-            (folder.path / _PATENTS).write_bytes(gzip.compress(lines, 1))
+            texts.seek(0)
+            with (folder.path / _PATENTS).open("wb") as file:
+                shutil.copyfileobj(texts, file)
+            folder.put(blocks=np.array(blocks))
             corpus = builder.corpus()
             assert corpus
             corpus.save(folder, progress)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +39,15 @@ class TrainingRecord:
         folder.put_names("symbols", scheme.symbols)
         folder.put(parents=scheme.parents, hashes=signature.hashes, simhashes=signature.simhashes)
         save_moves(folder.path / MOVES, retired)
+        if scheme.cpc_only is not None:
+            folder.put_names("ipc", compress(scheme.symbols, ~scheme.cpc_only))
+
+    def cpc_only(self, symbols: Sequence[str]) -> Flags | None:
+        """For a scheme without the official titles, whose braces would tell."""
+        if not (self.release.path / "ipc.txt").exists():
+            return None
+        shared = set(self.release.names("ipc"))
+        return ~np.fromiter(map(shared.__contains__, symbols), bool, len(symbols))
 
     @cached_property
     def patent_keys(self) -> Ints:

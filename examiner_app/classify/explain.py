@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from examiner_app.classify.explain_words import explain_words
 from examiner_app.classify.pipeline import Pipeline
 from examiner_app.domain.explanation import Explanation
 from examiner_app.domain.patent import Patent
@@ -25,7 +26,5 @@ def explain_label(
         from examiner_app.classify.explain_transformer import explain_transformer
 
         return explain_transformer(bundle, transformer, encoded, node, view, progress)
-    from examiner_app.classify.explain_words import explain_words
-
     label = bundle.labels.vectors[np.array([node])][0]
     return explain_words(encoded, label, bundle.scheme.symbols[node], WORDS)

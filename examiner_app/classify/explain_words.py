@@ -1,15 +1,11 @@
 """Integrated gradients for the words view, over the whole document."""
 
 import numpy as np
-import torch
-from captum.attr import IntegratedGradients
 
 from examiner_app.domain.arrays import Floats
 from examiner_app.domain.explanation import Explanation
 from examiner_app.text.encoded_patent import EncodedPatent
-from examiner_app.text.words_encoder import compact, hidden_output, residual_layer
-
-STEPS = 8
+from examiner_app.text.words_encoder import compact, residual_layer
 
 
 def explain_words(encoded: EncodedPatent, label: Floats, symbol: str, view: str) -> Explanation:
@@ -17,7 +13,7 @@ def explain_words(encoded: EncodedPatent, label: Floats, symbol: str, view: str)
     encoder, bags = encoded.encoder, encoded.bags
     tokens, weights = compact(bags)
     vectors = encoder.token_vectors(tokens)
-    slopes, error = _mean_slopes(encoded, np.asarray(weights @ vectors), torch.from_numpy(label))
+    slopes, error = _mean_slopes(encoded, np.asarray(weights @ vectors), label)
     words, (positions, occurring, amounts) = encoded.words, encoded.occurrences
     passages, slots = words.owners[positions], np.searchsorted(tokens, occurring)
     # A token's weight is the root of its count, which its occurrences share.
@@ -32,29 +28,20 @@ def explain_words(encoded: EncodedPatent, label: Floats, symbol: str, view: str)
     )
 
 
-def _mean_slopes(encoded: EncodedPatent, sums: Floats, label: torch.Tensor) -> tuple[Floats, float]:
+def _mean_slopes(encoded: EncodedPatent, sums: Floats, label: Floats) -> tuple[Floats, float]:
     """The score's gradient by each passage's sum of tokens, on the way up from the empty text.
 
     The lengths that normalise are held at their final values. Otherwise the score would be
-    the same all along the path, and no word would get any credit.
+    the same all along the path, and no word would get any credit. Only the hidden units then
+    bend, each once, so the integral is exact, and the window need not load torch for it.
     """
-    head = {name: torch.from_numpy(values) for name, values in encoded.encoder.head.items()}
-    final = torch.from_numpy(sums)
-    lengths = final.norm(dim=1, keepdim=True).clamp(min=1e-12)
-    plain, towards_label = final / lengths, head | {"outer": head["outer"] @ label}
-    hidden_inputs, refined = plain @ head["inner"], residual_layer(plain, head)
+    head = encoded.encoder.head
+    lengths = np.linalg.norm(sums, axis=1, keepdims=True).clip(min=1e-12)
+    plain, outer, bias = sums / lengths, head["outer"] @ label, head["bias"]
+    inputs, refined = plain @ head["inner"], residual_layer(plain, head)
     whole = np.linalg.norm(encoded.weights @ encoded.passage_vectors)
-    shares = torch.from_numpy(encoded.weights / whole) / refined.norm(dim=1)
-
-    # Only the hidden units bend along the path, so only they need integrating.
-    def score(partial: torch.Tensor) -> torch.Tensor:
-        return hidden_output(partial, towards_label) @ shares
-
-    by_unit = (
-        IntegratedGradients(score, multiply_by_inputs=False)
-        .attribute(hidden_inputs[None], n_steps=STEPS, internal_batch_size=1)[0]
-        .float()
-    )
-    error = (by_unit * hidden_inputs).sum() - (score(hidden_inputs) - score(hidden_inputs * 0))
-    slopes = (by_unit @ head["inner"].T + shares[:, None] * label) / lengths
-    return slopes.numpy(), float(error)
+    shares = (encoded.weights / whole / np.linalg.norm(refined, axis=1))[:, None]
+    rises = (inputs + bias).clip(min=0) - bias.clip(min=0)
+    by_unit = shares * outer * (rises / np.where(inputs == 0, 1, inputs)).clip(0, 1)
+    error = (by_unit * inputs).sum() - (shares * outer * rises).sum()
+    return (by_unit @ head["inner"].T + shares * label) / lengths, float(error)

@@ -11,6 +11,8 @@ import numpy as np
 from examiner_app.artifacts.bundle import Bundle
 from examiner_app.artifacts.finished_patents import FinishedPatents
 from examiner_app.classify.allocation import propose
+from examiner_app.classify.claims import Likely, ScoredClaim, claim_rankings, score_claims
+from examiner_app.classify.fusion import fuse
 from examiner_app.classify.probabilities import Probabilities
 from examiner_app.classify.results import full_ranking, words_view_ranking
 from examiner_app.classify.scope import Scope
@@ -44,6 +46,7 @@ class Pipeline:
         self._device, self._loading = device, threading.Lock()
         self._transformer: TransformerPass | None = None
         self._recent: dict[object, ScoredCandidates] = {}
+        self._recent_claims: tuple[object, list[ScoredClaim]] = None, []
 
     def answer(self, patent: Patent, request: Request) -> Ranking:
         return self.run([patent], Scope.of(self.scheme, request))[0]
@@ -109,10 +112,23 @@ class Pipeline:
                 reranked.append(self.rank(candidates))
         return reranked
 
-    def calibrate(self, scored: ScoredCandidates, asked: Ints) -> Probabilities:
+    def score_claims(self, patent: Patent) -> list[ScoredClaim]:
+        """The last patent's are kept, since both its quick and its full ranking need them."""
+        key, (known, claims) = (patent, self.finished), self._recent_claims
+        if not patent.claims:
+            return []
+        if key != known:
+            claims = score_claims(patent, self.bundle, self.ranker.calibration, self._likely_groups)
+            self._recent_claims = key, claims
+        return claims
+
+    def calibrate(
+        self, scored: ScoredCandidates, claims: Sequence[ScoredClaim], asked: Ints
+    ) -> Probabilities:
         """Of the candidates, of the places above them, and of any further groups."""
-        probabilities = Probabilities.of_candidates(self.scheme, self.ranker, scored)
-        extra = np.setdiff1d(asked, scored.nodes)
+        groups, likely = fuse(scored.nodes, self.ranker.probabilities(scored), claims)
+        probabilities = Probabilities.of(self.scheme, self.ranker, groups, likely)
+        extra = np.setdiff1d(asked, groups)
         for part in chunks(len(extra), _EXTRA_AT_ONCE):
             both = self.ranker.probabilities(self.rank(scored.candidates, extra[part]))
             probabilities = probabilities.with_extra(extra[part], both[len(scored.nodes) :])
@@ -120,15 +136,21 @@ class Pipeline:
 
     def propose(self, scored: ScoredCandidates, scope: Scope) -> Ranking:
         encoded = scored.candidates.encoded
-        probabilities = self.calibrate(scored, scope.groups_to_ask(self.bundle, encoded))
+        claims = self.score_claims(encoded.patent)
+        probabilities = self.calibrate(scored, claims, scope.groups_to_ask(self.bundle, encoded))
         firsts = self.ranker.first_if_right(scored, probabilities.of_groups[: len(scored.nodes)])
-        proposal = propose(self.bundle, encoded, probabilities, firsts, scope)
+        proposal = propose(self.bundle, encoded, probabilities, firsts, claims, scope)
         ranking = full_ranking(
             self.bundle, self.ranker, scored.candidates, probabilities, proposal, scope
         )
         notes = self._transformer.notes if self._transformer else ()
         earlier = self.finished.copies_of(encoded.patent)
-        return replace(ranking, notes=encoded.notes + notes, earlier=earlier)
+        return replace(
+            ranking,
+            notes=encoded.notes + notes,
+            earlier=earlier,
+            claims=claim_rankings(self.scheme, claims),
+        )
 
     @cached_property
     def ranker(self) -> Ranker:
@@ -145,6 +167,9 @@ class Pipeline:
             if self.transformer_is_pending:
                 self._transformer = TransformerPass(self.bundle, self._device)
         return self._transformer
+
+    def _likely_groups(self, patents: Sequence[EncodedPatent]) -> list[Likely]:
+        return [(s.nodes, self.ranker.probabilities(s)) for s in self.score(patents, deep=False)]
 
     def _score_one(self, encoded: EncodedPatent, deep: bool) -> ScoredCandidates:
         """The last two are kept, since the open patent is asked about again and again."""

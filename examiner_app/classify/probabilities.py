@@ -8,7 +8,7 @@ import numpy as np
 from examiner_app.domain.arrays import Flags, Floats, Ints, top_k
 from examiner_app.domain.scheme import Scheme
 from examiner_app.ltr.calibration import place_inputs
-from examiner_app.ltr.ranker import Ranker, ScoredCandidates
+from examiner_app.ltr.ranker import Ranker
 
 UNRETRIEVED = 0.004
 """No group outside the candidates is called likelier than this, and no place with groups beneath
@@ -26,8 +26,7 @@ class Probabilities:
     """That an office gives a group at or beneath each. None is below that of a descendant."""
 
     @classmethod
-    def of_candidates(cls, scheme: Scheme, ranker: Ranker, scored: ScoredCandidates) -> Self:
-        groups, of_groups = scored.nodes, ranker.probabilities(scored)
+    def of(cls, scheme: Scheme, ranker: Ranker, groups: Ints, of_groups: Floats) -> Self:
         places = np.unique(scheme.lineages(groups).indices)
         inputs = place_inputs(scheme, groups, of_groups, places)
         likely = np.maximum(ranker.calibration(inputs), UNRETRIEVED)

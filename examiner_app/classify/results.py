@@ -1,16 +1,20 @@
 """Lay probabilities out as the `Ranking` that was asked for."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from examiner_app.artifacts.bundle import Bundle
+from examiner_app.artifacts.rules import rulebook_of
 from examiner_app.classify.allocation import Proposal
 from examiner_app.classify.probabilities import UNRETRIEVED, Probabilities
+from examiner_app.classify.results_ipc import ipc_labels
 from examiner_app.classify.scope import Scope
 from examiner_app.domain.arrays import Floats, Ints, top_k
 from examiner_app.domain.ranking import NO_INVENTION, WORDS, Ranking, SimilarPatent, Suggestion
-from examiner_app.domain.references import yields_to
+from examiner_app.domain.references import Kind
 from examiner_app.domain.scheme import Level, Scheme
 from examiner_app.ltr.candidates import Candidates
 from examiner_app.ltr.ranker import Ranker
@@ -28,6 +32,10 @@ def words_view_ranking(
     """Labels and probabilities, and nothing else."""
     scheme, request, encoded = bundle.scheme, scope.request, candidates.encoded
     nodes, asked = candidates.by_view[WORDS].top_labels, scope.groups_to_ask(bundle, encoded)
+    if request.level is Level.IPC:
+        if len(asked):
+            candidates = _also_scoring(candidates, asked)
+        return Ranking(ipc_labels(bundle, ranker, candidates, None, {}, scope), notes=encoded.notes)
     if request.level is Level.GROUP:
         nodes = asked if len(asked) else nodes[: request.top]
     else:
@@ -36,10 +44,19 @@ def words_view_ranking(
     ((_, likely),) = _by_view(scheme, ranker, candidates, nodes, request.level)
     top = top_k(likely, request.top)
     labels = tuple(
-        Suggestion(scheme.symbols[node], scheme.titles[node], p, {WORDS: p})
+        Suggestion(
+            scheme.symbols[node], scheme.titles[node], p, {WORDS: p}, ipc=scheme.ipc_symbol(node)
+        )
         for node, p in zip(nodes[top].tolist(), likely[top].tolist(), strict=True)
     )
     return Ranking(labels, notes=encoded.notes)
+
+
+def _also_scoring(candidates: Candidates, asked: Ints) -> Candidates:
+    scores = candidates.by_view[WORDS]
+    nodes = np.union1d(scores.top_labels, asked)
+    wider = replace(scores, top_labels=nodes, shares=np.exp(scores.log_share_of(nodes)))
+    return Candidates(candidates.encoded, {WORDS: wider})
 
 
 def full_ranking(
@@ -50,42 +67,65 @@ def full_ranking(
     proposal: Proposal,
     scope: Scope,
 ) -> Ranking:
-    scheme, request, encoded = bundle.scheme, scope.request, candidates.encoded
-    groups = _by_symbol(scheme, probabilities.groups, probabilities.of_groups)
-    places = _by_symbol(scheme, probabilities.places, probabilities.of_places)
-    nodes, likely = probabilities.ranked_groups(scope.groups)
-    if request.level is not Level.GROUP:
-        nodes = _each_once(scheme.at_level(nodes, request.level))
-        tables = (groups if scheme.ends[node] == node + 1 else places for node in nodes)
-        likely = np.array(
-            [t.get(scheme.symbols[n], UNRETRIEVED) for t, n in zip(tables, nodes, strict=True)]
-        )
-    top = np.argsort(-likely, kind="stable")[: request.top]
-    nodes, leading = nodes[top], nodes[top[:PRECEDENCE_CHECKED]].tolist()
-    views = dict(_by_view(scheme, ranker, candidates, nodes, request.level))
-    supports = encoded.support(bundle.labels.vectors[nodes]).argmax(axis=1)
-    labels = tuple(
-        Suggestion(
-            scheme.symbols[node],
-            scheme.titles[node],
-            float(likely[top[at]]),
-            {name: float(p[at]) for name, p in views.items() if not np.isnan(p[at])},
-            encoded.passages[supports[at]],
-            proposal.allocation.get(scheme.symbols[node]) if request.level is Level.GROUP else None,
-            tuple(scheme.symbols[other] for other in yields_to(scheme, node, leading)),
-        )
-        for at, node in enumerate(nodes.tolist())
-    )
+    scheme = bundle.scheme
+    if scope.request.level is Level.IPC:
+        likely = probabilities.groups, probabilities.of_groups
+        labels = ipc_labels(bundle, ranker, candidates, likely, proposal.allocation, scope)
+    else:
+        labels = _labels(bundle, ranker, candidates, probabilities, proposal, scope)
     unsure = probabilities.of_groups.max() < SURE_GROUP and proposal.why_not != NO_INVENTION
     return Ranking(
         labels,
         allocation=proposal.allocation,
         no_proposal=proposal.why_not,
         sure_place=_sure_place(scheme, probabilities, scope) if unsure else None,
-        places=places,
-        groups=groups,
+        places=_by_symbol(scheme, probabilities.places, probabilities.of_places),
+        groups=_by_symbol(scheme, probabilities.groups, probabilities.of_groups),
         similar=_similar_patents(scheme, candidates),
         read_closely=candidates.reranked_passages,
+        conflicts=proposal.conflicts,
+        offers=proposal.offers,
+    )
+
+
+def _labels(
+    bundle: Bundle,
+    ranker: Ranker,
+    candidates: Candidates,
+    probabilities: Probabilities,
+    proposal: Proposal,
+    scope: Scope,
+) -> tuple[Suggestion, ...]:
+    scheme, request, encoded = bundle.scheme, scope.request, candidates.encoded
+    nodes, likely = probabilities.ranked_groups(scope.groups)
+    if request.level is not Level.GROUP:
+        groups = dict(zip(nodes.tolist(), likely.tolist(), strict=True))
+        places = dict(zip(probabilities.places.tolist(), probabilities.of_places, strict=True))
+        nodes = _each_once(scheme.at_level(nodes, request.level))
+        likely = np.array(
+            [(groups if scheme.ends[n] == n + 1 else places).get(n, UNRETRIEVED) for n in nodes]
+        )
+    top = np.argsort(-likely, kind="stable")[: request.top]
+    nodes, winners = nodes[top], defaultdict[str, dict[str, None]](dict)
+    for rule, loser, winner in rulebook_of(scheme).clashes(nodes[:PRECEDENCE_CHECKED].tolist()):
+        if rule.kind is Kind.PRECEDENCE:
+            winners[scheme.symbols[loser]][scheme.symbols[winner]] = None
+    for conflict in proposal.conflicts:
+        winners[conflict.loser][conflict.winner] = None
+    views = dict(_by_view(scheme, ranker, candidates, nodes, request.level))
+    supports = encoded.support(bundle.labels.vectors[nodes]).argmax(axis=1)
+    return tuple(
+        Suggestion(
+            symbol := scheme.symbols[node],
+            scheme.titles[node],
+            float(likely[top[at]]),
+            {name: float(p[at]) for name, p in views.items() if not np.isnan(p[at])},
+            encoded.passages[supports[at]],
+            proposal.allocation.get(symbol) if request.level is Level.GROUP else None,
+            tuple(winners[symbol]),
+            scheme.ipc_symbol(node),
+        )
+        for at, node in enumerate(nodes.tolist())
     )
 
 

@@ -13,7 +13,7 @@ from examiner_app.domain.scheme import Level, Scheme
 from examiner_app.text.encoded_patent import EncodedPatent
 from examiner_app.views.words import TOP_K
 
-_GROUPS_PER_LABEL = {Level.GROUP: 1, Level.MAIN_GROUP: 30, Level.SUBCLASS: 60}
+_GROUPS_PER_LABEL = {Level.GROUP: 1, Level.IPC: 7, Level.MAIN_GROUP: 30, Level.SUBCLASS: 60}
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +24,8 @@ class Scope:
 
     @classmethod
     def of(cls, scheme: Scheme, request: Request) -> Scope:
+        if request.level is Level.IPC and scheme.cpc_only is None:
+            raise InputError("To rank IPC groups with this scheme, import its title list again.")
         if not (request.within or request.without or request.only is not None):
             return cls(request, scheme.assignable, narrowed=False)
         inside = np.full(len(scheme), not request.within)

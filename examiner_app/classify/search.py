@@ -8,7 +8,10 @@ from examiner_app.artifacts.bundle import Bundle
 from examiner_app.artifacts.title_index import CONTEXT, TITLE
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.scheme import Scheme
-from examiner_app.text.words import Words
+from examiner_app.text.gloss import gloss
+from examiner_app.text.language import name_language
+from examiner_app.text.lexicon import LANGUAGES, lexicon_of
+from examiner_app.text.words import Words, words_of
 from examiner_app.text.words_encoder import text_token_weights
 
 MAX_QUERY = 200
@@ -19,10 +22,27 @@ def search_places(bundle: Bundle, text: str, count: int) -> list[int]:
     text = text[:MAX_QUERY]
     found = (
         _by_symbol(bundle.scheme, text, count)
-        or _by_wording(bundle, text, count)
-        or _by_meaning(bundle, text, count)
+        or _by_wording(bundle, (english := _in_english(bundle, text)) or text, count)
+        or (english and _by_wording(bundle, text, count))
+        or _by_meaning(bundle, english or text, count)
     )
     return list(dict.fromkeys(found))[:count]
+
+
+def _in_english(bundle: Bundle, text: str) -> str:
+    """Nothing, unless the text is German or French, and is not also the start of English words."""
+    encoder = bundle.model.words
+    if (code := name_language(text, encoder.vocabulary)) not in LANGUAGES:
+        return ""
+    last, index = "".join(words_of(text)[-1:]), bundle.title_index
+    if (
+        index
+        and text.isascii()
+        and " " not in text.strip()
+        and index.text.completions(TITLE, last, 1)
+    ):
+        return ""
+    return " ".join(word.english for word in gloss([text], lexicon_of(code), encoder)[0]) + " "
 
 
 def _by_symbol(scheme: Scheme, text: str, count: int) -> list[int]:

@@ -33,9 +33,10 @@ older_scheme_option = click.option(
 
 @click.command(cls=TakesCorpusFiles)
 @click.option("--scheme", type=FILE, help="The official title list (zip).")
-@click.option("--download", is_flag=True, help="Fetch the current title list and definitions.")
+@click.option("--download", is_flag=True, help="Fetch the current title list, definitions and XML.")
 @click.option("--url", default=BULK_PAGE, help="The page that --download takes its links from.")
 @definitions_option
+@click.option("--scheme-xml", type=FILE, help="The official scheme XML (zip): notes and warnings.")
 @click.option("--corpus", multiple=True, metavar="FILE...", help="Labelled patents.")
 @older_scheme_option
 @click.option("--model", type=FOLDER, help="Weights from `train`, in place of the shipped ones.")
@@ -66,10 +67,10 @@ def build(download: bool, url: str, add: bool, undo: bool, upgrade: bool, **sour
 
     if download and sources["scheme"]:
         raise click.UsageError("Give --scheme or --download, not both.")
-    if not (
-        download or any(sources[name] for name in ("scheme", "definitions", "corpus", "model"))
-    ):
-        raise click.UsageError("Give --scheme, --download, --definitions, --corpus or --model.")
+    if not (download or {name for name in sources if sources[name]} - {"out", "older_scheme"}):
+        raise click.UsageError(
+            "Give --scheme, --download, --definitions, --scheme-xml, --corpus or --model."
+        )
     if add and (download or {name for name in sources if sources[name]} - {"corpus", "out"}):
         raise click.UsageError("--add goes with --corpus and --out only.")
     with progress_bars() as progress:

@@ -33,6 +33,8 @@ def document_record(patent: Patent) -> dict[str, Any]:
             at for at, claim in enumerate(patent.claims, 1) if is_independent(claim)
         ],
         **{name: getattr(patent, name) for name in ("cpc", "first", "inventive", "combinations")},
+        "ipc": patent.ipc,
+        "ipc_first": patent.ipc_first,
         "date": patent.year,
         "notes": patent.notes,
         **({"english": ranked} if patent.original else {}),
@@ -53,6 +55,7 @@ def _summary(patent: Patent) -> None:
         "claims": f"{len(record['claims'])} ({len(record['independent_claims'])} independent)",
         "description": f"{len(record['description']):,} characters",
         "printed CPC": ", ".join(patent.cpc),
+        "printed IPC": ", ".join(patent.ipc),
         "notes": " ".join(patent.notes),
     }
     print(*(printable(f"{name:<13}{text}") for name, text in lines.items() if text), "", sep="\n")

@@ -24,10 +24,11 @@ _WORDS_LISTED = 15
 @fast_option
 @click.option(
     "--level",
-    type=click.Choice(["group", "main-group", "subclass"]),
+    type=click.Choice(["group", "ipc", "main-group", "subclass"]),
     default="group",
     show_default=True,
 )
+@click.option("--by-claim", is_flag=True, help="Also give each claim's labels, and what covers it.")
 @click.option("--within", metavar="SYMBOL", help="Rank only beneath this place.")
 @click.option(
     "--without", metavar="SYMBOL", multiple=True, help="Leave this place out. May be repeated."
@@ -46,6 +47,7 @@ def classify(
     files: tuple[str, ...],
     bundle: Path | None,
     level: str,
+    by_claim: bool,
     no_decisions: bool,
     form: str,
     out: Path | None,
@@ -63,6 +65,8 @@ def classify(
     request, workspace = Request(level=Level(level), **options), None
     if cluster and not out:
         raise click.UsageError("--cluster needs --out.")
+    if by_claim and request.fast:
+        raise click.UsageError("--fast ranks whole documents only, so it cannot be --by-claim.")
     if not (request.fast or no_decisions) and default_workspace().exists():
         from examiner_app.workspace.workspace import Workspace
 
@@ -73,7 +77,12 @@ def classify(
             f"Examiner has newer weights. To use them: examiner build --upgrade{where}", err=True
         )
     if out:
-        options = {"bundle": bundle, "cluster": cluster, "workspace": workspace}
+        options = {
+            "bundle": bundle,
+            "cluster": cluster,
+            "workspace": workspace,
+            "by_claim": by_claim,
+        }
         _classify_into(out, files, request, form=form.replace("table", "jsonl"), **options)
         return
     classifier = Classifier.open(bundle, corpus=not request.fast)
@@ -84,9 +93,9 @@ def classify(
     with patents_in(files) as patents:
         results = classifier.rank_many(patents, request)
         if form == "table":
-            print_rankings(results, classifier.scheme)
+            print_rankings(results, classifier.scheme, by_claim)
         else:
-            WRITERS[form](results, classifier.scheme, sys.stdout)
+            WRITERS[form](results, classifier.scheme, sys.stdout, by_claim)
 
 
 def _classify_into(out: Path, files: tuple[str, ...], request: Any, **options: Any) -> None:

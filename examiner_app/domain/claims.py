@@ -7,15 +7,27 @@ _NUMBER = re.compile(
     r"(?:\\?[.):\]、．](?!\d{1,2}\b(?!\s*[-,]))|[,-]?[ \t]+(?=(?-i:An?|The) [a-z]))",
     re.IGNORECASE | re.MULTILINE,
 )
-_OPENS_A_CLAIM = re.compile(r"[\s*-]*(?:\([\w ]{3,20}\)\s*)?(?:An?|The|Use|\(?[Cc]ancel)")
-_LEADS_ON = re.compile(r"(?:[:;]|\band|\bor)\s*$")
+_OPENS_A_CLAIM = re.compile(
+    r"[\s*-]*(?:\([\w ]{3,20}\)\s*)?(?:An?|The|Use|\(?[Cc]ancel"
+    r"|Verfahren|Procédé|\S.{0,120}?(?:nspr[uü]ch|evendication))"
+)
+_STATUS = re.compile(
+    r"[\s*]*[(\[](?:original|new|(?:currently |previously )?(?:amended|presented)"
+    r"|withdrawn[\w ,–-]{0,24})[)\]][\s*:]*",
+    re.IGNORECASE,
+)
+_LEADS_ON = re.compile(r"(?:[:;]|\b(?:and|or|und|oder|et|ou))\s*$")
 _LEANS_ON_A_CLAIM = re.compile(
     r"\bclaims?\s*\d++(?!\s+of\s+(?:D\d|(?:US|EP|WO|JP|CN|DE)\b))"
     r"|\b(?:preceding|previous|foregoing|above)\s+claims?\b"
-    r"|\b(?:anspr[uü]ch|revendication|reivindicaci)|权利要求|請求項",
+    r"|\b(?:(?:patent)?anspr[uü]e?ch|revendication|reivindicaci)|权利要求|請求項",
     re.IGNORECASE,
 )
-_WITHDRAWN = re.compile(r"[\d\s.*\-–]*\(?cancell?ed\)?\.?\s*", re.IGNORECASE)
+_WITHDRAWN = re.compile(
+    r"(?:claims?)?[\d\s.:,*\-–]*[(\[]?(?:cancell?ed|deleted|gestrichen|(?:annul|supprim)[ée]e?s?)"
+    r"[)\]]?\.?\s*",
+    re.IGNORECASE,
+)
 _PREAMBLE = re.compile(r"(?:\W*\w+\W*|.{0,200}(?:\bclaim\w*.{0,120}|\bis)\s*:)?\s*", re.I | re.S)
 _MISREAD_NUMBERS = 4
 """How many numbers in a row may be missing, as they are in poor OCR."""
@@ -44,12 +56,23 @@ def numbered(claim: str, number: int) -> str:
     return claim if _NUMBER.match(claim) else f"{number}. {claim}"
 
 
-def claim_number(claim: str, position: int) -> int:
+def claim_numbers(claim: str, position: int) -> range:
     match = _NUMBER.match(claim)
-    return int(match[1]) if match else position
+    first = int(match[1]) if match else position
+    return range(first, max(int((match and match[2]) or 0), first) + 1)
+
+
+def body_of(claim: str) -> str:
+    """Without its number and status mark."""
+    number = _NUMBER.match(claim)
+    start = number.end() if number else 0
+    status = _STATUS.match(claim, start)
+    return claim[status.end() if status else start :].strip()
+
+
+def is_cancelled(claim: str) -> bool:
+    return bool(_WITHDRAWN.fullmatch(claim))
 
 
 def is_independent(claim: str) -> bool:
-    match = _NUMBER.match(claim)
-    body = claim[match.end() :] if match else claim
-    return not (_LEANS_ON_A_CLAIM.search(body) or _WITHDRAWN.fullmatch(claim))
+    return not (_LEANS_ON_A_CLAIM.search(body_of(claim)) or is_cancelled(claim))

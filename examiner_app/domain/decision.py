@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from enum import Enum
 
+from examiner_app.domain.claim_tree import listed
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.ranking import RULE, Ranking, Role
@@ -51,6 +52,13 @@ class Decision:
     time: str = field(default="", compare=False)
     class_id: str = field(default="", compare=False)
     """In an own scheme, what identifies the class when its symbol changes."""
+    ipc: str = ""
+    claims: str = ""
+    """The supporting claims, where the examiner has set them. `passage` has the model's."""
+
+    @property
+    def support(self) -> str:
+        return self.claims or self.passage
 
     def __post_init__(self) -> None:
         if (self.role is not None) != (self.verdict in (Verdict.ACCEPTED, Verdict.ADDED)):
@@ -67,17 +75,19 @@ def offer_of(symbol: str, ranking: Ranking, scheme: Scheme, model: str) -> Decis
     """An undecided symbol, with what the ranking says of it."""
     (rank, label), node = ranking.find(symbol), scheme.nodes.get(symbol)
     confidence = label.confidence if label else ranking.groups.get(symbol)
-    origin = Origin.MODEL if label or symbol in ranking.allocation else Origin.EXAMINER
+    origin = Origin.MODEL if ranking.suggests(symbol) else Origin.EXAMINER
+    passage = label.passage.name if label and label.passage else ""
     return Decision(
         symbol,
         origin=Origin.WEAK_LABEL if label and label.views.get(RULE) else origin,
-        title="" if node is None else scheme.titles[node],
+        title=label.title if label else "" if node is None else scheme.titles[node],
         release=scheme.release,
         model=model,
         rank=rank,
         confidence=confidence and round(confidence, 4),
         views={view: round(score, 4) for view, score in label.views.items()} if label else {},
-        passage=label.passage.name if label and label.passage else "",
+        passage=listed(claims) if (claims := ranking.claims_for(symbol)) else passage,
+        ipc=label.ipc if label else "" if node is None or scheme.own else scheme.ipc_symbol(node),
     )
 
 
@@ -200,6 +210,10 @@ class Review:
     def give_reason(self, offer: Decision, reason: str) -> Review:
         return self.put(replace(self.decisions.get(offer.symbol, offer), reason=reason))
 
+    def set_claims(self, offer: Decision, numbers: Iterable[int]) -> Review:
+        """The claims that support a symbol."""
+        return self.put(replace(self.decisions.get(offer.symbol, offer), claims=listed(numbers)))
+
     def combine(self, combinations: Iterable[Iterable[str]]) -> Review:
         groups = tuple(map(tuple, combinations))
         for group in groups:
@@ -225,7 +239,7 @@ class Review:
         Undo goes through here, so it leaves alone what a second window has decided since.
         """
         wanted = {
-            s: replace(d, verdict=Verdict.UNREVIEWED, role=None, replaced="", reason="")
+            s: replace(d, verdict=Verdict.UNREVIEWED, role=None, replaced="", reason="", claims="")
             for s, d in before.decisions.items()
         }
         wanted |= after.decisions
@@ -245,7 +259,8 @@ class Review:
 
     def _keeping_remarks(self, offer: Decision) -> Decision:
         earlier = self.decisions.get(offer.symbol, offer)
-        return replace(offer, replaced=offer.replaced or earlier.replaced, reason=earlier.reason)
+        replaced = offer.replaced or earlier.replaced
+        return replace(offer, replaced=replaced, reason=earlier.reason, claims=earlier.claims)
 
 
 def settle(

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import Enum
 
 import numpy as np
 
 from examiner_app.domain.arrays import Ints
-from examiner_app.domain.claims import claim_number, is_independent
+from examiner_app.domain.claims import claim_numbers, is_independent
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.symbol import PRINTED_SYMBOL
 
@@ -27,13 +27,15 @@ class Part(Enum):
 
 
 # The models learned on abstracts, and would read these pointers as subject matter.
-_CLAIM_POINTER = re.compile(r"\b(?i:claims?)(?=\s*\d)|\((?i:cancell?ed)\)")
+CLAIM_POINTER = re.compile(
+    r"\b(?i:claims?|anspr[uü]ch\w*|revendications?)(?=\s*\d)|\((?i:cancell?ed)\)"
+)
 _DRAWING_POINTER = re.compile(
     r"(?<![A-Z])FIGS?\b|\b[Ff]ig(?:ure)?s?(?=\.?\s*\d)|(?<=[a-z]{3})\d{1,4}[A-Za-z]?\b"
 )
 _POINTERS = {
-    Part.INDEPENDENT_CLAIM: _CLAIM_POINTER,
-    Part.DEPENDENT_CLAIM: _CLAIM_POINTER,
+    Part.INDEPENDENT_CLAIM: CLAIM_POINTER,
+    Part.DEPENDENT_CLAIM: CLAIM_POINTER,
     Part.DESCRIPTION: _DRAWING_POINTER,
 }
 
@@ -47,10 +49,21 @@ class Passage:
     text: str
     """The patent's own words: the spans, joined by line breaks."""
     model_input: str
-    """The same with symbols and pointers blanked."""
+    """The same with symbols and pointers blanked; or its translation, line by line."""
+    language: str = ""
+    """That it was translated from."""
+    origins: Ints | None = field(default=None, compare=False, repr=False)
+    """Of a translation: for each of its positions and for its end, the position in `text`."""
+
+    def opening_lines(self, count: int) -> str:
+        return "\n".join(self.model_input.split("\n", count)[:count])
+
+    def all_origins(self) -> Ints:
+        return np.arange(len(self.model_input) + 1) if self.origins is None else self.origins
 
     def offsets(self, positions: Ints) -> Ints:
-        """Where positions in `text` stand in `Patent.text`."""
+        """Where positions in `model_input` stand in `Patent.text`."""
+        positions = positions if self.origins is None else self.origins[positions]
         starts, ends = np.array(self.spans).T
         limits = np.cumsum(ends - starts + 1)
         span = np.searchsorted(limits, positions, side="right").clip(max=len(limits) - 1)
@@ -60,7 +73,8 @@ class Passage:
         stop = int(self.offsets(np.array(length)))
         last = next(at for at, (start, end) in enumerate(self.spans) if start <= stop <= end)
         spans = (*self.spans[:last], (self.spans[last][0], stop))
-        return Passage(self.part, self.name, spans, self.text[:length], self.model_input[:length])
+        text = self.text[: length if self.origins is None else self.origins[length]]
+        return replace(self, spans=spans, text=text, model_input=self.model_input[:length])
 
 
 def passages_of(patent: Patent) -> list[Passage]:
@@ -91,7 +105,7 @@ def passages_of(patent: Patent) -> list[Passage]:
         start, cursor = locate(claim, cursor)
         part = Part.INDEPENDENT_CLAIM if is_independent(claim) else Part.DEPENDENT_CLAIM
         for span in _pieces(text, start, cursor):
-            add(part, f"claim {claim_number(claim, position)}", span)
+            add(part, f"claim {claim_numbers(claim, position).start}", span)
     if patent.description:
         for position, paragraph in _paragraphs(text, *locate(patent.description, 0)):
             printed = _PARAGRAPH_NUMBER.search(text, *paragraph)
@@ -108,13 +122,18 @@ def under_title(patent: Patent, passages: list[Passage]) -> list[Passage]:
     if len(passages) < 2 or not passages[0].name.startswith("title") or size > MAX_HEADING:
         return passages
     first, *rest = passages
-    span, title, blanked = first.spans[0], first.text[:size], first.model_input[:size]
-    headed = [
-        Passage(
-            p.part, p.name, (span, *p.spans), f"{title}\n{p.text}", f"{blanked}\n{p.model_input}"
-        )
-        for p in rest
-    ]
+    title, heading = first.text[:size], first.opening_lines(patent.title.count("\n") + 1)
+
+    def under(passage: Passage) -> Passage:
+        origins = None
+        if first.origins is not None or passage.origins is not None:
+            above = first.all_origins()[: len(heading) + 1]
+            origins = np.append(above, passage.all_origins() + size + 1)
+        texts = f"{title}\n{passage.text}", f"{heading}\n{passage.model_input}"
+        spans = first.spans[0], *passage.spans
+        return Passage(passage.part, passage.name, spans, *texts, passage.language, origins)
+
+    headed = list(map(under, rest))
     return [first, *headed] if patent.abstract else headed
 
 

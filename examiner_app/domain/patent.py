@@ -30,7 +30,7 @@ class Patent:
     language: str = ""
     """As the document declares it."""
     original: tuple[str, str, tuple[str, ...], str] | None = field(default=None, repr=False)
-    """The `PARTS` in the document's own language, where those above are its English ones."""
+    """The `PARTS` in the document's own language, where those above are in another."""
     notes: tuple[str, ...] = ()
     """What the reader has to say about the text."""
     source: str = field(default="", repr=False)
@@ -40,6 +40,11 @@ class Patent:
     """In its file, from 1."""
     ipc: tuple[str, ...] = ()
     """Training reads these where there are no CPC symbols."""
+    ipc_first: str | None = None
+    pdf: tuple[str, int] | None = field(default=None, compare=False)
+    """The path and size of the PDF that it was read from."""
+    pages: tuple[tuple[int, int], ...] = field(default=(), compare=False, repr=False)
+    """Offsets in `text`, ascending, each with the page that it is on from there, from 0."""
 
     def __post_init__(self) -> None:
         for name in ("claims", "cpc", "inventive", "ipc"):
@@ -50,8 +55,11 @@ class Patent:
     def with_parts_of(self, edited: Patent) -> Patent:
         """This document with another text."""
         names = [*PARTS, "source", "notes"]
-        if edited.cpc or self.source:  # symbols that were read from the old text go with it
+        # Symbols that were read from the old text go with it.
+        if edited.cpc or self.source:
             names += ["cpc", "first", "inventive", "combinations"]
+        if edited.ipc or self.source:
+            names += ["ipc", "ipc_first"]
         return replace(self, **{name: getattr(edited, name) for name in names})
 
     @property
@@ -72,6 +80,13 @@ class Patent:
         return (
             f"{self.title}\n{self.abstract or ' '.join(self.claims[:1]) or self.description[:2000]}"
         )
+
+    def page_at(self, offset: int) -> int:
+        return next((page for start, page in reversed(self.pages) if start <= offset), 0)
+
+    def part(self, text: str) -> Patent:
+        """Some of its text, to be ranked alone. With its number, it does not vote on itself."""
+        return Patent(self.id, abstract=text)
 
     def shortened(self) -> Patent:
         """Only its lead, which is all that the indexes read."""
@@ -123,6 +138,16 @@ class Patent:
         # File names and the like say nothing of identity.
         by_id = hashlib.sha256(number[1].encode()).hexdigest() if number else by_text
         return int(by_id[:15], 16), int(by_text[:15], 16)
+
+
+@dataclass(frozen=True)
+class PageImage:
+    """One page of a patent's PDF."""
+
+    pages: int
+    width: int
+    height: int
+    rgb: bytes = field(repr=False)
 
 
 def check_length(characters: int) -> None:

@@ -9,10 +9,11 @@ from examiner_app.domain.symbol import is_additional_only
 
 _LISTED = re.compile(
     r"\b([A-HY]\d\d[A-Z])(?:"
-    r"[ -]{0,4}(\d{1,4}) ?[/-] ?(\d{2,6})(?:/(\d{1,4}))?"  # Orbit has a second slash
+    r"[ -]{0,4}(\d{1,4}) ?[/-] {0,4}(\d{2,6})(?:/(\d{1,4}))?"  # Orbit has a second slash
     r"|(\d{4})(\d{2,6}))(?!\d)",
     re.ASCII | re.IGNORECASE,
 )
+_OLD_IPC = re.compile(r"([A-H]\d\d[A-Z])([ \d]{2}\d)(\d{2,4})", re.ASCII)
 _SCANNED = re.compile(r"([A-HY])(\w\w)([A-Z.])([\w/]{3,11})", re.ASCII)
 _AS_DIGITS = str.maketrans("OoQDIlLiSsBZ", "000011115582")
 
@@ -37,6 +38,17 @@ def printed(marks: Sequence[Mark], combinations: Iterable[Sequence[str]] = ()) -
         "inventive": tuple(symbol for symbol in symbols if symbol in inventive) if valued else None,
         "combinations": tuple(dict.fromkeys(tuple(group) for group in combinations if group)),
     }
+
+
+def printed_ipc(marks: Sequence[Mark]) -> dict[str, Any]:
+    fields = printed(marks)
+    return {"ipc": fields["cpc"], "ipc_first": fields["first"]}
+
+
+def fixed_width_ipc(text: str) -> list[str]:
+    """As the USPTO wrote them until 2004: `H03M 1300` is H03M13/00."""
+    found = _OLD_IPC.fullmatch(text.rstrip())
+    return find_symbols(f"{found[1]} {found[2].strip()}/{found[3]}") if found else []
 
 
 def find_symbols(text: str) -> list[str]:

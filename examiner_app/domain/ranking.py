@@ -1,10 +1,13 @@
 """What the classifier is asked, and what it answers."""
 
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from itertools import chain
 from textwrap import shorten
 
+from examiner_app.domain.claim_tree import Claim, listed
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.passages import Passage
 from examiner_app.domain.scheme import Level, Scheme
@@ -66,7 +69,45 @@ class Suggestion:
     role: Role | None = None
     """Its role in the proposed allocation, if it has one."""
     yields_to: tuple[str, ...] = ()
-    """The other suggestions that take precedence over it."""
+    """The other suggestions that take precedence over it, or to which a rule sends its matter."""
+    ipc: str = ""
+    """Its symbol in the IPC, if it has one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    """Two symbols on either side of one of the scheme's rules."""
+
+    loser: str
+    winner: str
+    kind: str
+    place: str
+    """Where the rule is written."""
+    quote: str
+    enforced: bool
+    """False for a rule that the offices often break."""
+
+    @property
+    def finding(self) -> str:
+        return f"{spaced(self.loser)} yields to {spaced(self.winner)} by {self.kind}"
+
+    @property
+    def sentence(self) -> str:
+        return self.finding + ("." if self.enforced else ", though offices often give both.")
+
+
+@dataclass(frozen=True)
+class ClaimRanking:
+    claim: Claim
+    labels: tuple[Suggestion, ...] = ()
+    """Of a dependent claim: for what it adds, read in its parent's context."""
+    groups: Mapping[str, float] = field(default_factory=dict)
+    """The confidence of each group that is not negligible."""
+    supports: frozenset[str] = frozenset()
+    adds: tuple[str, ...] = ()
+    """The likely groups that a dependent claim brings and its parent lacks."""
+    subclass: str = ""
+    """Of an independent claim: its field, if that is clear."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +117,8 @@ class SimilarPatent:
     similarity: float
     symbols: tuple[str, ...]
     decided_here: bool
+    key: int = field(default=0, compare=False)
+    """By which its text is found."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +149,29 @@ class Ranking:
     """Why there are labels but no allocation."""
     earlier: tuple[EarlierDecision, ...] = ()
     """They do not affect the probabilities."""
+    claims: tuple[ClaimRanking, ...] = ()
+    conflicts: tuple[Conflict, ...] = ()
+    """Among the proposed symbols, and those that a rule kept out of the proposal."""
+    offers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Groups that the scheme points to, the likeliest first, under a heading that says why."""
+
+    def claims_for(self, symbol: str) -> list[int]:
+        return [ranked.claim.number for ranked in self.claims if symbol in ranked.supports]
+
+    def suggests(self, symbol: str) -> bool:
+        """Whether the model names it anywhere."""
+        labels = chain(self.labels, *(ranked.labels for ranked in self.claims))
+        named = chain(self.allocation, *self.offers.values(), (label.symbol for label in labels))
+        return symbol in named
+
+    @property
+    def fields(self) -> dict[str, list[int]]:
+        """The independent claims by subclass, if they fall in several."""
+        fields = defaultdict(list)
+        for ranked in self.claims:
+            if ranked.subclass:
+                fields[ranked.subclass].append(ranked.claim.number)
+        return dict(fields) if len(fields) > 1 else {}
 
     def find(self, symbol: str) -> tuple[int, Suggestion] | tuple[None, None]:
         """A label's rank, from 1, and the label."""
@@ -138,6 +204,9 @@ class Ranking:
             remarks.append(
                 f"The likeliest subclass is {subclass}, {percent(self.places[subclass])}."
             )
+        if fields := [f"{listed(numbers)} in {field}" for field, numbers in self.fields.items()]:
+            remarks.append(f"The independent claims fall in different fields: {'; '.join(fields)}.")
+        remarks += [conflict.sentence for conflict in self.conflicts[:3]]
         for copy in self.earlier[:3]:
             symbols = ", ".join(map(spaced, copy.symbols))
             remarks.append(f"You finished another version of this, {copy.id}, as {symbols}.")
@@ -154,6 +223,15 @@ class Evidence:
     """The most similar patents that were given the symbol."""
     siblings: Mapping[str, Suggestion] = field(default_factory=dict)
     """The group and its siblings."""
+    offers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """As in a `Ranking`, for this symbol."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    sides: tuple[Evidence, Evidence]
+    words: tuple[Sequence[str], Sequence[str]]
+    """For each side, the patent's words that speak for it and not for the other."""
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ import numpy as np
 
 from examiner_app.domain.arrays import Flags, Floats, Ints
 from examiner_app.domain.errors import InputError
-from examiner_app.domain.symbol import parse_symbol
+from examiner_app.domain.guidance import NO_IPC, Guidance
+from examiner_app.domain.symbol import as_ipc, parse_symbol
 
 if TYPE_CHECKING:
     from scipy import sparse
@@ -28,6 +29,7 @@ class Level(Enum):
     """How fine a ranking is."""
 
     GROUP = "group"
+    IPC = "ipc"
     MAIN_GROUP = "main-group"
     SUBCLASS = "subclass"
 
@@ -47,6 +49,7 @@ class Scheme:
     """A user's scheme: any class can be given, and none is first."""
     cpc_only: Flags | None = None
     """The groups that the IPC lacks, where that is known."""
+    guidance: Guidance | None = None
 
     def __len__(self) -> int:
         return len(self.parents)
@@ -129,6 +132,14 @@ class Scheme:
         above = self.ancestors(node)[0 if self.own else depth :]
         return [self.titles[place] for place in (*above, node)]
 
+    def meaning(self, node: int) -> list[str]:
+        """The fewest titles that make a phrase: one in lower case continues its parent's."""
+        path = self.title_path(node, MAIN_GROUP if self.depths[node] > SUBCLASS else 0)
+        whole = [at for at, title in enumerate(path) if title[:1].isupper()]
+        # A name of a word or two, such as "Details" or "Rotors", needs its context as well.
+        start = next((at for at in whole[::-1] if len(path[at].split()) > 2), 0)
+        return path[start:]
+
     def lift(self, nodes: Ints, depth: int) -> Ints:
         """Each node's ancestor at a depth; a node at or above that depth stands for itself."""
         generation = self.generations[depth]
@@ -144,8 +155,17 @@ class Scheme:
             groups[own] = groups[self.parents[own]]
         return groups
 
+    def ipc_symbol(self, node: int) -> str:
+        """A group's symbol in the IPC, or nothing if it has none. The scheme XML states it;
+        without that, it is the nearest place above whose title is not wholly in braces."""
+        if stated := self.guidance and self.guidance.ipc[node]:
+            return "" if stated == NO_IPC else stated
+        if self.cpc_only is None or self.cpc_only[group := self.ipc_groups[node]]:
+            return ""
+        return as_ipc(self.symbols[group])
+
     def at_level(self, nodes: Ints, level: Level) -> Ints:
-        if level is Level.GROUP:
+        if level in (Level.GROUP, Level.IPC):
             return nodes
         return self.lift(nodes, MAIN_GROUP if level is Level.MAIN_GROUP else SUBCLASS)
 

@@ -14,6 +14,8 @@ _GROUP = re.compile(
     re.ASCII,
 )
 _SEPARATOR = re.compile(rf"[;,|+\n]+|(?<=[\d)])\s+(?={_SUBCLASS})", re.ASCII | re.I)
+_NOT_IN_THE_IPC = ("Y", "C12Y")
+_IPC_INDEXING = ("B29K", "B29L", "C10N", "C12R")
 PRINTED_SYMBOL = re.compile(rf"\b{_SUBCLASS} {{0,4}}\d{{1,4}} ?/ ?\d{{2,6}}\b", re.ASCII | re.I)
 """A group's symbol in running text."""
 
@@ -41,6 +43,17 @@ def is_additional_only(symbol: str) -> bool:
     """Section Y and the 2000 series are never first and never inventive."""
     number = symbol[4:].partition("/")[0]
     return symbol.startswith("Y") or (number.isdigit() and int(number) >= 2000)
+
+
+def as_ipc(symbol: str) -> str:
+    """Of a group that the CPC did not add. It numbers the IPC's indexing codes 2000 higher."""
+    number, _, subgroup = symbol[4:].partition("/")
+    if not subgroup or symbol.startswith(_NOT_IN_THE_IPC):
+        return ""
+    if int(number) < 2000:
+        return symbol
+    is_code = symbol.startswith(_IPC_INDEXING) or 2101 <= int(number) < 2200
+    return f"{symbol[:4]}{int(number) - 2000}/{subgroup}" if is_code else ""
 
 
 def parse_symbols(text: str) -> list[str]:

@@ -38,8 +38,8 @@ class Evaluation:
 
 
 def labelled(patents: Iterable[Patent]) -> list[Patent]:
-    if not (kept := [patent for patent in patents if patent.cpc]):
-        raise InputError('No patent has symbols to measure against. Give them in the "cpc" field.')
+    if not (kept := [patent for patent in patents if patent.symbols]):
+        raise InputError('No patent has symbols to measure against. Give them in "cpc" or "ipc".')
     return kept
 
 
@@ -63,13 +63,20 @@ def ranked_list_of(ranking: Ranking, truth: Iterable[str]) -> RankedList:
 def measure(
     pipeline: Pipeline, patents: Sequence[Patent], request: Request, progress: Progress
 ) -> Evaluation:
-    """Every listed symbol is truth, also one that the bundle's scheme lacks."""
-    rankings = rank_all(pipeline, patents, request, "Ranking", progress)
-    groups = [
-        ranked_list_of(ranking, patent.cpc)
-        for patent, ranking in zip(patents, rankings, strict=True)
-    ]
-    levels = {Level.GROUP: groups}
+    """Every listed CPC symbol is truth, also one that the bundle's scheme lacks. If no patent has
+    any, all is measured by IPC. Otherwise those with IPC symbols make a level of their own."""
+    main = Level.GROUP if any(patent.cpc for patent in patents) else Level.IPC
+    by_ipc, by_cpc = with_ipc_truth(pipeline.scheme, patents), [p for p in patents if p.cpc]
+    if not (patents := by_cpc or by_ipc):
+        raise InputError("The patents' IPC symbols are all retired from the scheme in use.")
+    rankings = rank_all(pipeline, patents, replace(request, level=main), "Ranking", progress)
+    groups = list(map(ranked_list_of, rankings, (patent.cpc for patent in patents), strict=True))
+    levels = {main: groups}
+    if by_cpc and by_ipc and pipeline.scheme.cpc_only is not None:
+        ranked = rank_all(pipeline, by_ipc, replace(request, level=Level.IPC), "Ranking", progress)
+        levels[Level.IPC] = list(
+            map(ranked_list_of, ranked, (patent.cpc for patent in by_ipc), strict=True)
+        )
     for level in _DEPTHS:
         if request.fast:
             lifted = rank_all(
@@ -96,14 +103,25 @@ def measure(
     for patent, ranked_list in zip(patents, groups, strict=True):
         sections[(patent.first or patent.cpc[0])[0]].append(ranked_list)
     return Evaluation(
-        by_level[Level.GROUP.value]
+        by_level[main.value]
         | _headlines(patents, groups)
-        | _allocation_scores(patents, rankings),
+        | (_allocation_scores(patents, rankings) if by_cpc else {}),
         by_level,
         {section: ranking_scores(sections[section]) for section in sorted(sections)},
         _by_frequency(groups, training_count(pipeline)),
         bins,
     )
+
+
+def with_ipc_truth(scheme: Scheme, patents: Iterable[Patent]) -> list[Patent]:
+    """With the IPC symbols in place of the CPC's. Those that the official scheme lacks are left
+    out: offices do not reclassify what they published."""
+    known = scheme.nodes if scheme.official else None
+    return [
+        replace(patent, cpc=truth, first=patent.ipc_first or (None if patent.cpc else patent.first))
+        for patent in patents
+        if (truth := tuple(symbol for symbol in patent.ipc if not known or symbol in known))
+    ]
 
 
 def training_count(pipeline: Pipeline) -> Callable[[str], float]:
@@ -137,6 +155,8 @@ def _headlines(patents: Sequence[Patent], ranked_lists: Sequence[RankedList]) ->
         for ranked_list in ranked_lists
     ]
     scores = {"first@10": float(np.mean(firsts))} if firsts else {}
+    promised = [sum(ranked_list.confidences[:1]) for ranked_list in ranked_lists]
+    scores["top group's promise"] = float(np.mean(promised))
     return scores | {"top group's subclass": float(np.mean(subclasses))}
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from captum.attr import IntegratedGradients
 
-from examiner_app.classify.explain_words import STEPS, explain_words
+from examiner_app.classify.explain_words import explain_words
 from examiner_app.domain.explanation import Explanation
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress
@@ -15,6 +15,8 @@ from examiner_app.own_schemes.matching import matched_words
 from examiner_app.own_schemes.model import SchemeModel
 from examiner_app.own_schemes.pool import encodings_of
 from examiner_app.text.encoded_patent import encode_one
+
+STEPS = 8
 
 
 def explain_model(model: SchemeModel, patent: Patent, node: int, progress: Progress) -> Explanation:

@@ -13,6 +13,7 @@ from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import chunks
 from examiner_app.own_schemes.pool import Pool, WordsEncodings
 from examiner_app.text.device import Device
+from examiner_app.text.translation import in_english
 from examiner_app.text.words_encoder import label_prior
 
 if TYPE_CHECKING:  # importing it takes seconds
@@ -119,7 +120,7 @@ class TransformerFeatures(torch.nn.Module):
             tokens, real, _ = network.tokenise(leads, TOKENS)
             return self.of_embeddings(network, network.embed(tokens), real)
 
-        leads = [batch.patents[row].lead for row in batch.rows.tolist()]
+        leads = [in_english(batch.patents[row].lead) for row in batch.rows.tolist()]
         return self.run(encode)
 
     def of_embeddings(

@@ -12,6 +12,7 @@ from examiner_app.domain.errors import InputError
 from examiner_app.domain.patent import Patent
 from examiner_app.own_schemes.rules import Join, Rule, Term, terms_of
 from examiner_app.storage.array_store import ArrayStore
+from examiner_app.text.translation import in_english
 from examiner_app.text.words import Words, locate_words
 
 MAX_WORK = 40_000_000
@@ -23,7 +24,9 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])[ \t]+(?=[^a-z\d\s])")
 
 
 def rule_text(patent: Patent) -> str:
-    return patent.description or "\n\n".join([patent.title, patent.abstract, *patent.claims])
+    """German or French is followed by its English, so that keywords in either language match."""
+    text = patent.description or "\n\n".join([patent.title, patent.abstract, *patent.claims])
+    return text if (english := in_english(text)) == text else f"{text}\n\n{english}"
 
 
 @dataclass(frozen=True, eq=False)

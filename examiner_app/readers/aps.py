@@ -8,11 +8,13 @@ from examiner_app.domain.claims import numbered, split_claims
 from examiner_app.domain.errors import DocumentError, InputError
 from examiner_app.domain.numbers import publication_id
 from examiner_app.domain.patent import Patent
+from examiner_app.domain.printed import Mark, fixed_width_ipc, printed_ipc
 from examiner_app.readers.xml.markup import MAX_DOCUMENT
 
 _DESCRIPTION = ("GOVT", "PARN", "BSUM", "DRWD", "DETD")
 _GROUP = re.compile(r"^([A-Z]{4})[ \t]*$", re.MULTILINE)
 _FIELD = re.compile(r"^([A-Z][A-Z\d]{1,3}) +(.*(?:\n +.*)*)", re.MULTILINE)
+_IPC = re.compile(r"^ICL  (.*)", re.MULTILINE)
 _TYPESETTING = re.compile(r"\.su[bp]\.|##\w+##")
 
 
@@ -61,6 +63,9 @@ def _patent(record: str) -> Patent:
         "\n\n".join(paragraphs(*_DESCRIPTION)),
         year=int(year) if year.isdecimal() else None,
         language="en",
+        **printed_ipc(
+            [Mark(s, True) for text in _IPC.findall(record) for s in fixed_width_ipc(text)]
+        ),
     )
 
 

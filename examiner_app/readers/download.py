@@ -16,7 +16,8 @@ from examiner_app.domain.progress import Progress, silent
 
 MAX_DOWNLOAD_BYTES = 200 << 20
 _LINK = re.compile(
-    r"""href=["']([^"']*?(CPCTitleList|FullCPCDefinitionXML)(\d{6})\.zip)["']""", re.IGNORECASE
+    r"""href=["']([^"']*?(CPCTitleList|FullCPCDefinitionXML|CPCSchemeXML)(\d{6})\.zip)["']""",
+    re.IGNORECASE,
 )
 
 
@@ -24,10 +25,11 @@ _LINK = re.compile(
 class Download:
     title_list: Path
     definitions: Path | None
+    scheme_xml: Path | None
 
 
 def download_scheme(folder: Path, page: str, progress: Progress = silent) -> Download:
-    """The newest title list that the page links to, and its definitions if they are linked."""
+    """The newest title list that the page links to, with its definitions and XML if linked."""
     # An office's TLS proxy signs with a certificate that only the system's own store holds.
     trusted = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     headers = {"User-Agent": f"Examiner/{metadata.version('examiner')}"}
@@ -49,11 +51,12 @@ def download_scheme(folder: Path, page: str, progress: Progress = silent) -> Dow
                 raise InputError(f"{url} did not send a zip file.")
             return target
 
-        has_definitions = ("fullcpcdefinitionxml", newest) in links
-        return Download(
-            fetch_zip("CPCTitleList"),
-            fetch_zip("FullCPCDefinitionXML") if has_definitions else None,
+        title_list = fetch_zip("CPCTitleList")
+        definitions, xml = (
+            fetch_zip(kind) if (kind.lower(), newest) in links else None
+            for kind in ("FullCPCDefinitionXML", "CPCSchemeXML")
         )
+        return Download(title_list, definitions, xml)
 
 
 def _fetch(client: httpx.Client, url: str, target: Path, progress: Progress) -> str:

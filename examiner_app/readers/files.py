@@ -99,7 +99,10 @@ def _read_file(reader: Reader, source: Source) -> Iterator[Patent | InputError]:
                 yield found
             elif found.has_text or found.cpc:
                 default = name if position == 1 else f"{name}:{position}"
-                yield replace(found, id=found.id or default, source_file=name, position=position)
+                pdf = _whereabouts(source) if found.pages else None
+                yield replace(
+                    found, id=found.id or default, source_file=name, position=position, pdf=pdf
+                )
             else:
                 yield DocumentError(
                     f"{name}: {found.id or 'it'} has no title, abstract or other text."
@@ -120,6 +123,12 @@ def _read_results(reader: Reader, source: Source, name: str) -> ReadResults:
         return
     with nullcontext(sys.stdin.buffer) if source == "-" else open(source, "rb") as raw:
         yield from reader.read_bytes(raw, name)
+
+
+def _whereabouts(source: Source) -> tuple[str, int] | None:
+    if isinstance(source, Pasted) or not (path := Path(source).resolve()).is_file():
+        return None
+    return _as_text(str(path)), path.stat().st_size
 
 
 def _as_text(file_name: str) -> str:

@@ -5,7 +5,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import PurePosixPath
 from typing import IO, TextIO
@@ -84,7 +84,8 @@ class Reader:
         elif head.lstrip().startswith(b"%PDF-"):
             from examiner_app.readers.pdf.document import read_pdf
 
-            yield read_pdf(_whole(stream, name), name, self.progress)
+            patent = read_pdf(_whole(stream, name), name, self.progress)
+            yield replace(patent, pages=()) if depth else patent
         else:
             yield from self.read_characters(open_text(stream, name), name)
 

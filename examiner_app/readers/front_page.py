@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from examiner_app.domain.numbers import parse_id, publication_id
-from examiner_app.domain.printed import Mark, find_symbols, printed, repair_symbol
+from examiner_app.domain.printed import Mark, find_symbols, printed, printed_ipc, repair_symbol
 
 _PUBLISHED = re.compile(
     r"\b(US|EP|WO|CN|JP|KR|DE|FR|GB|CA|AU) ?-?((?:RE|PP|D)? ?\d[\d ,/]{4,20}\d)"
@@ -20,11 +20,18 @@ _CPC = re.compile(
     r"(?:CPC|cooperative|classifications)\b.{0,40}?(?=[\s*:.]*\b[A-HY][\dO])",
     re.I | re.M,
 )
+_IPC = re.compile(
+    r"(?:\(51\) ?(?-i:[A-Z])[^\n:]{0,40}?|^[ \t*#]{0,12}(?:current )?"
+    r"(?:int\.? ?cl|IPC\b|CIB\b|international (?:patent )?class)[^\n:]{0,30}?)"
+    r"[\s*:.]{1,80}(?=(?-i:[A-H][\dO][\dOIl][A-Z.]))",
+    re.I | re.M,
+)
+_IPC_END = re.compile(r"(?:\(|^)\d\d\) ?[A-Z]|CPC|\n[\s*]*(?![A-H][\dO][\dOIl])[^\W\d]{3}", re.M)
 _NOT_OWN = re.compile(r"\(58\)|field of (?:classification )?search|references cited", re.I)
 _LIST_END = re.compile(
     r"USPC|\(\d\d\)|field of|int\. ?cl|\n[\s*]*(?![A-HY][\dO][\dOIl])[A-Za-z#]{3}", re.I
 )
-_AFTER_A_SYMBOL = re.compile(r"\( ?20\d\d[^()]{0,8}\)|[;,]")
+_AFTER_A_SYMBOL = re.compile(r"[({] ?20\d\d[^()]{0,8}\)|[;,]")
 _LONGEST_LIST = 6000
 
 
@@ -41,6 +48,28 @@ def number_in(front: str) -> str:
 
 
 def symbols_in(front: str) -> dict[str, Any]:
+    return _cpc_in(front) | _ipc_in(front)
+
+
+def _ipc_in(front: str) -> dict[str, Any]:
+    """Field (51), whose first symbol is printed first."""
+    if not (heading := _IPC.search(front)):
+        return printed_ipc([])
+    listed = front[heading.end() : heading.end() + _LONGEST_LIST]
+    end = _IPC_END.search(listed)
+    entries = _AFTER_A_SYMBOL.split(listed[: end.start() if end else None])
+    return printed_ipc([Mark(symbol, first=True) for entry in entries for symbol in _read(entry)])
+
+
+def _read(entry: str) -> list[str]:
+    return (
+        find_symbols(" ".join(entry.split()))
+        or [symbol for line in entry.splitlines() if (symbol := repair_symbol(line.strip(" .:*")))]
+        or [*filter(None, [repair_symbol(entry.strip(" \n.:*"))])]
+    )
+
+
+def _cpc_in(front: str) -> dict[str, Any]:
     """The first list headed CPC that is not the field of search. Bold type marks the inventive."""
     if not (heading := _CPC.search(front)) or _NOT_OWN.search(
         front, max(heading.start() - 60, 0), heading.start()
@@ -53,8 +82,6 @@ def symbols_in(front: str) -> dict[str, Any]:
     marks = [
         Mark(symbol, first=True, inventive="**" in entry if bold else None)
         for entry in entries
-        for symbol in find_symbols(" ".join(entry.split()))
-        or [repair_symbol(entry.strip(" \n.:*")) or ""]
-        if symbol
+        for symbol in _read(entry)
     ]
     return printed(marks)

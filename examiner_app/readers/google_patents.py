@@ -8,7 +8,7 @@ from lxml import etree, html
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.numbers import parse_id
 from examiner_app.domain.patent import Patent
-from examiner_app.domain.printed import Mark, find_symbols, printed
+from examiner_app.domain.printed import Mark, find_symbols, printed, printed_ipc
 from examiner_app.readers.languages import in_languages
 from examiner_app.readers.xml.prose import claims_of, line_of, lines_of
 
@@ -36,20 +36,23 @@ def read_google_patents(text: str, name: str) -> Patent:
     title = page.xpath("normalize-space(//span[@itemprop='title'])")
     translated = any(len(versions) > 1 for versions in parts.values())
     language = next((code for versions in parts.values() for code in versions), "")
-    marks = [
-        Mark(symbol, _flag(entry, "FirstCode"), not _flag(entry, "Additional"))
-        for entry in page.xpath(
-            "//li[meta[@itemprop='Leaf']][meta[@itemprop='IsCPC'] or @itemprop='cpcs']"
-        )
-        for symbol in find_symbols(line_of(entry.find("*[@itemprop='Code']")))
-    ]
+    is_cpc = "(meta[@itemprop='IsCPC'] or @itemprop='cpcs')"
     date = page.xpath("substring(//*[@itemprop='publicationDate']/@datetime, 1, 4)")
     return Patent(
         number,
         year=int(date) if date.isdecimal() else None,
         **in_languages(language, title={"en" if translated else "": title}, **parts),
-        **printed(marks),
+        **printed(_marks(page, is_cpc)),
+        **printed_ipc(_marks(page, f"not{is_cpc}")),
     )
+
+
+def _marks(page: etree._Element, condition: str) -> list[Mark]:
+    return [
+        Mark(symbol, _flag(entry, "FirstCode"), not _flag(entry, "Additional"))
+        for entry in page.xpath(f"//li[meta[@itemprop='Leaf']][{condition}]")
+        for symbol in find_symbols(line_of(entry.find("*[@itemprop='Code']")))
+    ]
 
 
 def _flag(entry: etree._Element, name: str) -> bool:

@@ -14,7 +14,8 @@ import orjson
 from examiner_app.domain.claims import split_claims
 from examiner_app.domain.errors import DocumentError, InputError
 from examiner_app.domain.patent import MAX_CHARACTERS, Patent
-from examiner_app.domain.symbol import PRINTED_SYMBOL, parse_symbol, parse_symbols
+from examiner_app.domain.printed import find_symbols
+from examiner_app.domain.symbol import parse_symbols
 from examiner_app.readers.encoding import SAMPLE_BYTES, open_text
 
 _TEXT_FIELDS = ("title", "abstract", "claims", "description", "text")
@@ -98,6 +99,7 @@ def _patent(record: Any, default_id: str) -> Patent:
         inventive=_symbols(fields, "inventive") if "inventive" in fields else None,
         year=int(year[0]) if year else None,
         ipc=_ipc_symbols(fields.get("ipc", ())),
+        ipc_first=next(iter(_ipc_symbols(fields.get("ipc_first"))), None),
     )
 
 
@@ -119,13 +121,12 @@ def _symbols(fields: dict[str, Any], key: str) -> tuple[str, ...]:
 
 def _ipc_symbols(listed: object) -> tuple[str, ...]:
     """Early editions of the IPC have symbols of other forms, which are no fault of the file."""
-    found = PRINTED_SYMBOL.findall(str(listed)) if listed else ()
-    return tuple(dict.fromkeys(map(parse_symbol, found)))
+    return tuple(dict.fromkeys(find_symbols(str(listed)))) if listed else ()
 
 
 def json_line(patent: Patent) -> bytes:
     """The line that reads back as this patent."""
     names = ("id", "title", "abstract", "claims", "description", "cpc", "first", "inventive")
     record = {name: getattr(patent, name) for name in names} | {"date": patent.year}
-    record |= {"ipc": patent.ipc} if patent.ipc else {}
+    record |= {"ipc": patent.ipc, "ipc_first": patent.ipc_first} if patent.ipc else {}
     return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)

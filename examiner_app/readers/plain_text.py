@@ -11,23 +11,55 @@ MAX_TITLE = 250
 MAX_ABSTRACT = 2600
 MAX_FRONT = 20_000
 
+_HEADINGS = {
+    "title": (
+        r"title(?: of(?: the)? invention)?",
+        r"titel|bezeichnung(?: der erfindung)?",
+        r"titre(?: de l['’]invention)?",
+    ),
+    "abstract": (
+        r"abstract(?: of(?: the)? (?:disclosure|invention))?",
+        r"zusammenfassung|kurzfassung",
+        r"abr[ée]g[ée](?: descriptif)?|r[ée]sum[ée]",
+    ),
+    "claims": (
+        r"(?:patent |the )?claims(?: \(\d+\))?|(?:i|we|i/we) claim|listing of claims"
+        r"|(?:what|that which) (?:is claimed|(?:i|we) claim)[^:.]{0,140}?"
+        r"|(?:the invention|it is) claimed(?: is)?",
+        r"(?:patent|schutz)?anspr(?:ü|ue?|u\u0308)che(?: \(\d+\))?",
+        r"revendications(?: \(\d+\))?",
+    ),
+    "description": (
+        r"(?:(?:detailed )?description|specification|(?:technical )?field"
+        r"|background(?: art|/summary)?|(?:brief )?summary)"
+        r"(?: of(?: the)? (?:invention|disclosure))?"
+        r"|(?:cross[- ]references? to )?related applications?(?:\(s\))?",
+        r"beschreibung|technisches gebiet|stand der technik|(?:gebiet|hintergrund) der erfindung",
+        r"domaine (?:technique|de l['’]invention)|[ée]tat de la technique|art ant[ée]rieur",
+    ),
+    "end": (
+        r"international search report|references cited in the description|similar documents"
+        r"|legal events|(?:(?:non-)?patent citations|cited by|families citing this family) \(\d+\)",
+        r"in der beschreibung aufgef[üu]hrte dokumente|(?:\w+ )?recherchenbericht",
+        r"r[ée]f[ée]rences cit[ée]es dans la description|rapport de recherche(?: \w+)?",
+    ),
+}
+"""Each kind's, in English, German and French."""
 _HEADING = re.compile(
     r"^[ \t#*_\[\ufeff]{0,12}(?:\(\d\d\)[ \t]{0,4}|(?:\d|[IVX]{1,3})\.[ \t])?(?:"
-    r"(?P<title>title(?: of(?: the)? invention)?)"
-    r"|(?P<abstract>abstract(?: of(?: the)? (?:disclosure|invention))?)"
-    r"|(?P<claims>(?:patent |the )?claims(?: \(\d+\))?|(?:i|we|i/we) claim|listing of claims"
-    r"|(?:what|that which) (?:is claimed|(?:i|we) claim)[^:.]{0,140}?"
-    r"|(?:the invention|it is) claimed(?: is)?)"
-    r"|(?P<description>(?:(?:detailed )?description|specification|(?:technical )?field"
-    r"|background(?: art|/summary)?|(?:brief )?summary)(?: of(?: the)? (?:invention|disclosure))?"
-    r"|(?:cross[- ]references? to )?related applications?(?:\(s\))?)"
-    r"|(?P<end>patentansprüche|revendications|international search report"
-    r"|references cited in the description|similar documents|legal events"
-    r"|(?:(?:non-)?patent citations|cited by|families citing this family) \(\d+\))"
-    r")[ \t*_\]]{0,12}(?::[ \t*_]*|\r?$)",
+    + "|".join(
+        f"(?P<{kind}_{number}>{pattern})"
+        for kind, patterns in _HEADINGS.items()
+        for number, pattern in enumerate(patterns)
+    )
+    + r")[ \t*_\]]{0,12}(?::[ \t*_]*|\r?$)",
     re.IGNORECASE | re.MULTILINE,
 )
-_FIRST_CLAIM = re.compile(r"^[ \t*]{0,12}1[ \t*]{0,2}[.)][ \t]+(?:An?|Use|Method)\b", re.MULTILINE)
+_FIRST_CLAIM = re.compile(
+    r"^[ \t*]{0,12}1[ \t*]{0,2}[.)][ \t]+"
+    r"(?:(?:An?|Use|Method)\b|(?=(?s:.){0,1500}?(?:gekennzeichnet|caract[ée]ris[ée])))",
+    re.MULTILINE,
+)
 _LABEL = (
     r"inventors?(?:\(s\))?|applicants?(?:\(s\))?|(?:current |original )?assignees?|family id|filed"
     r"|appl(?:ication|\.) n\w+\.?|kind code|(?:publication|filing|priority) date|date of patent"
@@ -42,6 +74,7 @@ _FURNITURE = re.compile(
     r"|(?-i:\(\d\d\) [A-Z].*|[A-Z]{2} ?-?(?:RE|PP|D)?[\d ,/-]{6,20}[A-Z]?\d?[ \t*]*\r?$))",
     re.IGNORECASE | re.MULTILINE,
 )
+_IN_VERSIONS = ("title", "abstract", "claims")
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
 _SHORTEST_SECTION = 12
 """Tabs and tables of contents repeat the headings with nothing under them."""
@@ -79,28 +112,31 @@ def read_text(text: str, name: str = "") -> Patent:
 
 
 def _cut_at_headings(text: str) -> tuple[str, dict[str, str]]:
-    """The text before any heading, and each part's. A repeated heading is just text."""
+    """The text before any heading, and each part's. A repeated heading is just text.
+    Of a part that is there in several languages, the English version is taken, else the first."""
     marks: dict[str, tuple[int, int]] = {}
     headings = [*_HEADING.finditer(text), None]
     for heading, following in pairwise(headings):
         assert heading
-        kind, end = str(heading.lastgroup), following.start() if following else len(text)
+        version, end = str(heading.lastgroup), following.start() if following else len(text)
+        kind = version[:-2]
         has_text = len(text[heading.end() : end].strip()) >= (
             1 if kind == "title" else _SHORTEST_SECTION
         )
-        leads_on = following and following.lastgroup == kind
+        leads_on = following and following.lastgroup == version
         if kind == "end" and len(marks) < 2:
             continue
         if has_text or leads_on or kind == "end":
-            marks.setdefault(kind, heading.span())
-    if "claims" not in marks and (claims := list(_FIRST_CLAIM.finditer(text))):
-        marks["claims"] = claims[-1].start(), claims[-1].start()
+            marks.setdefault(version if kind in _IN_VERSIONS else f"{kind}_0", heading.span())
+    has_claims = any(version.startswith("claims") for version in marks)
+    if not has_claims and (claims := list(_FIRST_CLAIM.finditer(text))):
+        marks["claims_0"] = claims[-1].start(), claims[-1].start()
     ordered = sorted(marks, key=marks.__getitem__)
     starts = [marks[part][0] for part in ordered] + [len(text)]
-    parts = {
-        part: text[marks[part][1] : end].strip()
-        for part, end in zip(ordered, starts[1:], strict=True)
-    }
+    parts: dict[str, str] = {}
+    for version, end in zip(ordered, starts[1:], strict=True):
+        if version.endswith("_0") or version[:-2] not in parts:
+            parts[version[:-2]] = text[marks[version][1] : end].strip()
     return text[: starts[0]].strip(), parts
 
 

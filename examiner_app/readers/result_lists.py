@@ -10,12 +10,13 @@ from examiner_app.domain.claims import split_claims
 from examiner_app.domain.errors import DocumentError, InputError
 from examiner_app.domain.numbers import parse_id, publication_id
 from examiner_app.domain.patent import PARTS, Patent
-from examiner_app.domain.printed import Mark, find_symbols, printed
+from examiner_app.domain.printed import Mark, find_symbols, printed, printed_ipc
 from examiner_app.readers.languages import in_languages
 from examiner_app.readers.tables import Record
 
 EXPECTED = "a column for the title, the abstract or the claims"
 _CPC = r"(?:(?:original|current)_)?(?:cpcs?|coop\w*_patent_class\w*)"
+_IPC = r"(?:(?:original|current)_)?(?:ipcr?s?|i_p_c|international_(?:patent_)?class\w*)"
 _VARIANT = r"(?:_(?:text|en|english|original|dwpi|localized|lang\w*))*"
 # Each field's headings, the best first, as `column_name` spells them.
 _HEADINGS = {
@@ -33,6 +34,10 @@ _HEADINGS = {
     "description": (rf"description{_VARIANT}|(?:full_)?text",),
     "first": (rf"{_CPC}_(?:current_)?(?:main|primary|first)\w*|(?:main|first)_{_CPC}|first",),
     "cpc": (rf"{_CPC}(?:_(?:all\w*|codes?|classifications?|symbols?|current|dwpi)|分类号)*",),
+    "ipc_first": (
+        rf"{_IPC}_(?:current_)?(?:main|primary|first)\w*|(?:main|first)_{_IPC}|ipc主分类号",
+    ),
+    "ipc": (rf"{_IPC}(?:_(?:all\w*|codes?|classifications?|symbols?|current|dwpi)|分类号)*",),
 }
 _SENTENCE = re.compile(
     r"(?:and|or|an?|the)_[^_]{2}|.*_(?:an?|is|are|has|its)_[^_]{3}|(?:[^_]+_){10}"
@@ -83,15 +88,18 @@ def _patent(cells: dict[str, str], columns: dict[str, list[str]], default_id: st
         texts = reversed(filled(field).items())
         return {"en" if _ENGLISH.search(name) else "": _plain(text) for name, text in texts}
 
+    def marks(listed: str, first: str) -> list[Mark]:
+        leading = [Mark(symbol, first=True) for symbol in find_symbols(value(first))[:1]]
+        return [*leading, *map(Mark, find_symbols(value(listed)))]
+
     parts = {part: versions(part) for part in PARTS}
     claims = {language: split_claims(text) for language, text in parts.pop("claims").items()}
-    marks = [Mark(symbol, first=True) for symbol in find_symbols(value("first"))[:1]]
-    marks += map(Mark, find_symbols(value("cpc")))
     return Patent(
         _id(value("id"), value("country")) or default_id,
         year=_year(value("date")),
         **in_languages("", claims=claims, **parts),
-        **printed(marks),
+        **printed(marks("cpc", "first")),
+        **printed_ipc(marks("ipc", "ipc_first")),
     )
 
 

@@ -22,7 +22,7 @@ import xxhash
 
 from examiner_app.domain.errors import BundleError
 from examiner_app.storage.array_store import ArrayStore
-from examiner_app.storage.locations import MANIFEST, OUTPUT_MARK, mark_as_output
+from examiner_app.storage.locations import MANIFEST, OUTPUT_MARK, mark_as_output, shipped
 
 FORMAT = 3
 STAGES = ".stages"
@@ -233,6 +233,11 @@ def _checksum(file: Path) -> str | None:
             return hashlib.file_digest(handle, xxhash.xxh3_64).hexdigest()
     except OSError:
         return None
+
+
+def shipped_weights() -> ArrayStore:
+    """For one part of them. Opening them as a model would check every file."""
+    return ArrayStore(shipped("models") / str(current_content(shipped("models"))))
 
 
 def stage(work: Path, name: str, key: str, make: Callable[[ArrayStore, Path], None]) -> Path:

@@ -15,7 +15,7 @@ from examiner_app.domain.errors import InputError
 
 @contextmanager
 def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
-    """The new file is readable by its owner only."""
+    """The new file is readable by its owner only. Bytes go to its `buffer`."""
     path = path.resolve()
     try:
         if path.exists() and not path.is_file():

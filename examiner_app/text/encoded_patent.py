@@ -13,8 +13,9 @@ from examiner_app.domain.arrays import Floats, Ints, unit
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.passages import Part, Passage, passages_of
 from examiner_app.domain.patent import Patent
-from examiner_app.text.language import detect_foreign
+from examiner_app.text.language import survey
 from examiner_app.text.passage_choice import PART_WEIGHTS, PassageChoice, SplitPassage
+from examiner_app.text.translation import translated
 from examiner_app.text.words import Words, locate_words
 from examiner_app.text.words_encoder import WordsEncoder, text_token_weights
 
@@ -41,6 +42,19 @@ class EncodedPatent:
         self.statement, self.notes = choice.statement, choice.notes
         self.passage_vectors = vectors = batch.vectors[rows]
         self.vector: Floats = vectors[0] if len(vectors) == 1 else unit(self.weights @ vectors)
+
+    @property
+    def title(self) -> str:
+        """As the models read it."""
+        first, title = self.titled[0], self.patent.title
+        if first.origins is None or not (title and first.text.startswith(title)):
+            return title
+        return first.opening_lines(title.count("\n") + 1)
+
+    @cached_property
+    def translated_share(self) -> float:
+        """Of the text's weight."""
+        return float(self.weights @ [bool(passage.language) for passage in self.passages])
 
     @cached_property
     def bags(self) -> sparse.csr_array:
@@ -129,7 +143,7 @@ class _EncodedBatch:
 
 def encode_patents(patents: Sequence[Patent], encoder: WordsEncoder) -> list[EncodedPatent]:
     if len(patents) > 1:
-        return _encode(patents, encoder)
+        return encode_batch(patents, encoder)
     return [_encode_cached(patent, encoder) for patent in patents]
 
 
@@ -148,15 +162,22 @@ def encode_one(patent: Patent, encoder: WordsEncoder) -> EncodedPatent:
 @lru_cache(3)
 def _encode_cached(patent: Patent, encoder: WordsEncoder) -> EncodedPatent:
     """The open patent is ranked twice, and explained for each selected label."""
-    return _encode([patent], encoder)[0]
+    return encode_batch([patent], encoder)[0]
 
 
-def _encode(patents: Sequence[Patent], encoder: WordsEncoder) -> list[EncodedPatent]:
+def encode_batch(patents: Sequence[Patent], encoder: WordsEncoder) -> list[EncodedPatent]:
     by_patent = [passages_of(patent) for patent in patents]
     passages = list(chain.from_iterable(by_patent))
     words = Words.of([passage.model_input for passage in passages])
-    language = detect_foreign(words, encoder.vocabulary)
-    split = map(SplitPassage, passages, words.stretches, *language, strict=True)
+    subjects, foreign, doubtful = survey(words, encoder.vocabulary)
+    if any(doubtful):
+        pairs = list(zip(passages, doubtful, strict=True))
+        passages = [translated(p, encoder) if doubt else p for p, doubt in pairs]
+        if any(passage.origins is not None for passage in passages):
+            words = Words.of([passage.model_input for passage in passages])
+            subjects, foreign, _ = survey(words, encoder.vocabulary)
+            foreign = [f and not p.language for f, p in zip(foreign, passages, strict=True)]
+    split = map(SplitPassage, passages, words.stretches, subjects, foreign, strict=True)
     choices = [
         PassageChoice.among(list(islice(split, len(own))), patent)
         for patent, own in zip(patents, by_patent, strict=True)

@@ -9,7 +9,7 @@ from scipy import sparse
 from tokenizers import Tokenizer
 from tokenizers.models import WordPiece
 
-from examiner_app.domain.arrays import Floats, Ints
+from examiner_app.domain.arrays import Flags, Floats, Ints
 from examiner_app.storage.array_store import ArrayStore
 from examiner_app.text.words import Words
 
@@ -127,6 +127,12 @@ class Vocabulary:
             (weights[starts], (words.owners[starts], pairs)), (texts, len(self))
         )
         return by_word @ self._spelling(words, stems, pieces) + by_pair
+
+    def are_pairs(self, lefts: Ints, rights: Ints) -> Flags:
+        """From stem numbers, of which -1 is in no pair."""
+        keys = lefts * len(self.stems) + rights
+        known = self.pairs.searchsorted(keys, "right") > self.pairs.searchsorted(keys)
+        return known & (lefts >= 0) & (rights >= 0)
 
     def known_pairs_in(self, words: Words, stems: Ints) -> tuple[Ints, Ints]:
         """Where each pair that is a token starts, and its token."""

@@ -38,11 +38,7 @@ def title_token_weights(vocabulary: Vocabulary, words: Words) -> sparse.csr_arra
 def residual_layer[Array: Any](plain: Array, head: Mapping[str, Array]) -> Array:
     """The hidden layer, added to its input. Ranking, training and explaining all use this one,
     so it keeps to what NumPy and torch have in common."""
-    return plain + hidden_output(plain @ head["inner"], head)
-
-
-def hidden_output[Array: Any](inputs: Array, head: Mapping[str, Array]) -> Array:
-    return (inputs + head["bias"]).clip(min=0) @ head["outer"]
+    return plain + (plain @ head["inner"] + head["bias"]).clip(min=0) @ head["outer"]
 
 
 def compact(bags: sparse.csr_array) -> tuple[Ints, sparse.csr_array]:

@@ -21,6 +21,7 @@ from examiner_app.ltr.calibration import (
     view_inputs,
     view_place_inputs,
 )
+from examiner_app.ltr.ipc import IpcGroups
 from examiner_app.ltr.network import RankerNetwork
 from examiner_app.ltr.ranker import Ranker, ScoredCandidates
 from examiner_app.training.conditions import Condition
@@ -48,7 +49,7 @@ def calibrate(
             if not (number and at % 3) and pipeline.transformer():
                 deep += [(condition, scored) for scored in pipeline.rerank(scored_sets)]
     if not quick:
-        raise InputError("None of the patents to calibrate on has English text to rank.")
+        raise InputError("None of the patents to calibrate on has text that can be ranked.")
     progress("Fitting the probabilities", 0, 0)
     blend_cases = [
         (blend_inputs(w.logits, w.columns), c.gains(w.candidates.encoded.patent, w.nodes))
@@ -110,6 +111,11 @@ def _samples(
         settled = bool(patent.cpc) or settled_by_ipc(whole, symbols, True)
         return places, np.where(settled, right, np.nan)
 
+    if not patent.cpc:
+        by_view = {view: (s.top_labels, s.shares) for view, s in scored.candidates.by_view.items()}
+        for view, groups in ({"": (scored.nodes, likely)} | by_view).items():
+            ipc = IpcGroups.of(condition.pipeline.bundle, *groups)
+            yield ipc.inputs(view), np.isin(ipc.symbols, patent.ipc)
     if patent.first:
         is_first = scored.nodes == scheme.nodes.get(patent.first, -1)
         given = _truth(condition, scored, scored.nodes, whole) == 1

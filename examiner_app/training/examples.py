@@ -27,6 +27,8 @@ def placed(patent: Patent, placer: SymbolPlacer) -> Patent | None:
     new = {old: placer.scheme.symbols[node] for old, node in placer.pairs(patent)}
     if not (patent.has_text and new):
         return None
+    if patent.ipc_first and not (patent.cpc or patent.first):
+        patent = replace(patent, first=patent.ipc_first)
     if tuple(new.values()) == patent.symbols:
         return patent
     symbols = tuple(dict.fromkeys(new.values()))

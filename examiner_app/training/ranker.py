@@ -72,7 +72,7 @@ def fit_ranker_network(
             relations.append(np.rint(255 * np.sqrt(relation_tables(columns))).astype(np.uint8))
             gains.append(condition.gains(candidates.encoded.patent, candidates.nodes))
     if not tables:
-        raise InputError("None of the held-out patents has English text to rank.")
+        raise InputError("None of the held-out patents has text that can be ranked.")
 
     def padded(table: Floats) -> Floats:
         return np.pad(table, ((0, 0), (0, len(names) - table.shape[1])), constant_values=np.nan)

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +24,9 @@ from examiner_app.storage.locations import OUTPUT_MARK
 from examiner_app.storage.quantised import Quantised
 from examiner_app.text.device import Device
 from examiner_app.text.stored_transformer import ONNX, StoredTransformer
+from examiner_app.text.translation import patent_in_english
 from examiner_app.training.example_store import ExampleStore
+from examiner_app.training.examples import Examples
 from examiner_app.training.graph import train_graph
 from examiner_app.training.ipc import draw_cpc_groups
 from examiner_app.training.settings import Settings
@@ -199,8 +201,18 @@ class Stages:
 
     @cached_property
     def _refined(self) -> ExampleStore:
-        if not self.start:
-            return self.store
-        vectors = Quantised.of(self.start.sums, 8).normalised()
-        labels = label_index(self.store.scheme, vectors, self.start.labels.usage())
-        return replace(self.store, refine=partial(draw_cpc_groups, self.start.model.words, labels))
+        """With its German and French in English, and with CPC groups for its IPC symbols."""
+        labels = None
+        if start := self.start:
+            vectors = Quantised.of(start.sums, 8).normalised()
+            labels = label_index(self.store.scheme, vectors, start.labels.usage())
+
+        def refine(examples: Examples) -> Examples:
+            examples = replace(examples, patents=[*map(patent_in_english, examples.patents)])
+            return (
+                draw_cpc_groups(start.model.words, labels, examples)
+                if start and labels
+                else examples
+            )
+
+        return replace(self.store, refine=refine)

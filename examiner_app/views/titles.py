@@ -69,7 +69,7 @@ def _overlaps(
         "rarest_missing": titles.most(titles.idf * (1 - alike))[own],
         "pairs_said": titles.pairs(present)[own],
         "share_in_heading": titles.share(
-            titles.present(vocabulary.count_stems(Words.of([encoded.patent.title]))) > 0
+            titles.present(vocabulary.count_stems(Words.of([encoded.title]))) > 0
         )[own],
         "parent_alike": similar[parent],
         "parent_said": titles.total(present)[parent],

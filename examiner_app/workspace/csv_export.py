@@ -62,7 +62,7 @@ def _columns() -> list[str]:
         *("supporting_claims", "replaced_symbol", "origin", "rank", "score"),
         *score_columns().values(),
         *("model_version", "reviewer", "time_utc", "reason", "class_id"),
-        *("document_status", "document_note"),
+        *("document_status", "document_note", "ipc"),
     ]
 
 
@@ -131,7 +131,7 @@ def _row(decision: Decision) -> Row:
         "first_or_later": role and ("first" if role is Role.FIRST else "later"),
         "inventive_or_additional": role
         and ("additional" if role is Role.ADDITIONAL else "inventive"),
-        "supporting_claims": decision.passage,
+        "supporting_claims": decision.support,
         "replaced_symbol": decision.replaced,
         "origin": decision.origin.value,
         "rank": decision.rank,
@@ -142,4 +142,5 @@ def _row(decision: Decision) -> Row:
         "time_utc": decision.time,
         "reason": decision.reason,
         "class_id": decision.class_id,
+        "ipc": decision.ipc,
     }

@@ -11,12 +11,13 @@ from pathlib import Path
 
 from dateutil import parser
 
+from examiner_app.domain.claim_tree import listed, numbers_in
 from examiner_app.domain.decision import Decision, Origin, Verdict, now
 from examiner_app.domain.docket import Document
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.ranking import Role
 from examiner_app.domain.spreadsheet import from_cell
-from examiner_app.domain.symbol import is_additional_only
+from examiner_app.domain.symbol import is_additional_only, parse_symbol
 from examiner_app.readers.tables import read_csv_file
 from examiner_app.workspace.csv_export import HASH_PREFIX, RELEASE_PREFIX, score_columns
 
@@ -50,6 +51,7 @@ class Imported:
     def digest(self) -> str:
         rows = sorted(
             repr((d.class_id or d.symbol, d.verdict, d.role, d.reason, self.stated_times[d.symbol]))
+            + listed(numbers_in(d.support))
             for d in self.decisions.values()
         )
         content = repr((rows, self.combinations, self.note, self.finished))
@@ -119,12 +121,14 @@ def _decision(symbol: str, row: dict[str, str], spell: Spelling, time: str) -> D
         rank=_whole(row, "rank"),
         confidence=_number(row, "score"),
         views={view: score for view, score in scores.items() if score is not None},
-        passage=row["supporting_claims"],
+        passage=row["supporting_claims"].strip(),
         replaced=row["replaced_symbol"].strip() and spell(row["replaced_symbol"]),
         reason=row["reason"].replace("\r\n", "\n"),
         reviewer=row["reviewer"],
         time=time,
         class_id=row["class_id"].strip(),
+        ipc=row["ipc"].strip() and parse_symbol(row["ipc"]),
+        claims=listed(()) if _word(row, "supporting_claims") == listed(()) else "",
     )
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 from sqlite_utils import Database
@@ -87,6 +87,13 @@ def put_text(db: Database, key: int, patent: Patent) -> None:
         "UPDATE patents SET title = ?, fingerprint = ?, ranked_by = NULL WHERE key = ?",
         [texts.put(db, key, title), patent.fingerprint, key],
     )
+
+
+def note_pdf(db: Database, key: int, patent: Patent) -> None:
+    """Opening a docketed patent's PDF again tells where that file is now."""
+    for stored in read_versions(db, key, 1) if patent.pdf else ():
+        if stored.pdf != patent.pdf and stored.text == patent.text:
+            put_text(db, key, replace(stored, pdf=patent.pdf, pages=patent.pages))
 
 
 def has_text(db: Database, key: int) -> bool:

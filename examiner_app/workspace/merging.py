@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from examiner_app.domain.claim_tree import numbers_in
 from examiner_app.domain.decision import Decision, Review, ReviewState, Verdict
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.symbol import spaced
@@ -130,4 +131,5 @@ def _note(state: ReviewState) -> str:
 
 def _signature(decision: Decision) -> tuple[object, ...]:
     """To the minute, since spreadsheets drop seconds."""
-    return decision.symbol, decision.verdict, decision.role, decision.reason, decision.time[:16]
+    remarks = decision.reason, numbers_in(decision.support)
+    return decision.symbol, decision.verdict, decision.role, *remarks, decision.time[:16]

@@ -6,7 +6,7 @@ from examiner_app.domain.docket import Document
 from examiner_app.workspace import texts
 
 APPLICATION_ID = 0x4558414D  # "EXAM"
-FORMAT = 2
+FORMAT = 3
 
 migrations = Migrations("examiner")
 
@@ -88,6 +88,14 @@ def version_2(db: Database) -> None:
             WHEN EXISTS (SELECT 1 FROM patents WHERE key = OLD.patent) {refuse}"""
         )
     db.execute("PRAGMA user_version = 2")
+
+
+@migrations()
+def version_3(db: Database) -> None:
+    """A decision has its IPC symbol, and the claims that the examiner chose for it."""
+    for column in ("ipc", "claims"):
+        db.execute(f"ALTER TABLE decisions ADD COLUMN {column} TEXT NOT NULL DEFAULT ''")
+    db.execute("PRAGMA user_version = 3")
 
 
 def _copy_format_1(db: Database) -> None:

@@ -120,8 +120,10 @@ class Workspace:
                     key = docket.find_patent(db, patent) or docket.insert(db, Document.of(patent))
                     if not docket.has_text(db, key):
                         docket.put_text(db, key, patent)
-                    elif on_duplicate:
-                        on_duplicate(patent)
+                    else:
+                        docket.note_pdf(db, key, patent)
+                        if on_duplicate:
+                            on_duplicate(patent)
                     keys.append(key)
 
         try:

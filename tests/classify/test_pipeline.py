@@ -90,7 +90,7 @@ def test_without_an_abstract_the_title_does_not_drown_the_claim(starter):
     assert "H01M10/613" in symbols(ranking)
 
 
-@pytest.mark.parametrize("title", ["Vorrichtung zum Kühlen einer Batterie", "Cooled pack " * 30])
+@pytest.mark.parametrize("title", ["Dispositivo para enfriar una batería", "Cooled pack " * 30])
 def test_a_foreign_or_endless_title_heads_no_passage(starter, title):
     patent = Patent(title=title, claims=["1. A battery with a cooling plate."])
     assert starter.rank(patent).read_closely[-1].text == patent.claims[0]
@@ -98,8 +98,10 @@ def test_a_foreign_or_endless_title_heads_no_passage(starter, title):
 
 def test_an_english_title_does_not_pass_foreign_claims_off_as_english(starter):
     title = "Battery pack of an electric vehicle with a cooling plate and a pump for the coolant"
-    ranking = starter.rank(Patent(title=title, claims=["1. Batterie mit Kühlplatte."]), deep=False)
-    assert "1 of 2 passages are not in English and were left out." in ranking.notes
+    ranking = starter.rank(
+        Patent(title=title, claims=["1. Una batería con una placa."]), deep=False
+    )
+    assert "1 of 2 passages are in another language and were left out." in ranking.notes
 
 
 def test_printed_symbols_do_not_reach_the_model(classifier):

@@ -3,6 +3,7 @@
 import json
 import random
 import zipfile
+from html import escape
 
 OUTLINE = """\
 A||EVERYDAY NEEDS
@@ -60,6 +61,19 @@ Claims
 1. A battery pack comprising cells and a cooling plate with coolant channels.
 2. The pack of claim 1, wherein a thermal pad lies between the cells and the plate.
 """
+TWO_INVENTIONS = """Cooled battery pack
+
+Claims
+1. A battery pack comprising lithium cells and a cooling plate with channels for a coolant,
+characterised in that a pump drives the coolant through the plate to cool the cells.
+2. The pack of claim 1, wherein the cooling plate is of aluminium.
+3-4. (canceled)
+5. The pack of claim 1 or 2, wherein the coolant channels meander beneath the cells.
+6. A method of signing a message, comprising computing a hash of the message, making a digital
+signature of it with a private key, and verifying the signature with a certificate.
+7. The method of claim 6, further comprising a key exchange that distributes a secret session key
+from a key distribution server.
+"""
 SIGNATURE = """Signing messages
 
 Abstract
@@ -83,8 +97,47 @@ def write_definitions(path):
             """<definitions><definition-item>
             <classification-symbol>H01M10/613</classification-symbol>
             <definition-statement><paragraph-text>Taking heat out of cells; for cars see H01M10/625.
-            </paragraph-text></definition-statement></definition-item></definitions>""",
+            </paragraph-text></definition-statement>
+            <references><limiting-references><table-row><paragraph-text>Cooling a turbine
+            </paragraph-text><paragraph-text>F03D7/00</paragraph-text></table-row>
+            </limiting-references></references>
+            <special-rules><paragraph-text>Plates go here.</paragraph-text></special-rules>
+            <glossary-of-terms><table-row><paragraph-text>coolant</paragraph-text><paragraph-text>
+            a fluid</paragraph-text></table-row></glossary-of-terms></definition-item></definitions>""",
         )
+    return path
+
+
+def write_scheme_xml(path, date="2025-05-01", titles=()):
+    """A last place rule, required codes, a frozen group, C-Sets, and one IPC group renumbered."""
+    notes = {
+        "H04L9/00": "In groups <class-ref>H04L9/08</class-ref> - <class-ref>H04L9/32</class-ref>, "
+        "classification is made in the last appropriate place.",
+        "F03D": "In this subclass it is mandatory to add the indexing codes of Y02E60/00.",
+        "A61M5/00": "In this group, C-Sets are used.<subnote><note-paragraph>A &lt;b&gt; guard."
+        "</note-paragraph></subnote>",
+    }
+    warnings = {"H01M10/625": "Group H01M10/625 is no longer used. It is moving to H01M10/60."}
+    items = []
+    for symbol, _, title in (line.split("|") for line in OUTLINE.splitlines()):
+        ipc = {"H04L9/3247": "H04L9/32", "F03D1/06": "F03D1/99", "Y02E60/10": "CPCONLY"}.get(symbol)
+        marks = f'ipc-concordant="{ipc}" ' if ipc else ""
+        marks += f'status="{"frozen" if symbol in warnings else "published"}" '
+        marks += f'c-set-base-allowed="{str(symbol == "A61M5/32").lower()}" '
+        marks += f'c-set-subsequent-allowed="{str(symbol.startswith("A")).lower()}"'
+        said = "".join(
+            f'<note type="{kind}"><note-paragraph>{texts[symbol]}</note-paragraph></note>'
+            for kind, texts in (("note", notes), ("warning", warnings))
+            if symbol in texts
+        )
+        items.append(
+            f"<classification-item {marks}><classification-symbol>{symbol}</classification-symbol>"
+            f"<class-title><text>{escape(dict(titles).get(symbol, title))}</text></class-title>"
+            f"<notes-and-warnings>{said}</notes-and-warnings></classification-item>"
+        )
+    with zipfile.ZipFile(path, "w") as archive:
+        content = f'<class-scheme publication-date="{date}">{"".join(items)}</class-scheme>'
+        archive.writestr("cpc-scheme-all.xml", content)
     return path
 
 

@@ -71,7 +71,7 @@ def test_a_sample_ranks_with_nothing_imported_then_the_scheme_is_imported(launch
 def test_search_siblings_scope_and_level(launch):
     app = launch()
     app.paste(toy.BATTERY)
-    app.press("Ctrl+F")
+    app.press("Ctrl+Shift+F")
     app.type("distributing ke")
     app.press("Return")
     app.until(lambda: app.state.results.symbol == "H04L9/08")

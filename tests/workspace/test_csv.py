@@ -59,7 +59,9 @@ def test_the_file_is_what_a_spreadsheet_expects(exported):
     content, (header, *rows) = exported[1].read_bytes(), rows_of(exported[1])
     assert content.startswith(b'\xef\xbb\xbf"document_id"')
     assert b"Secret" not in content
-    assert rows[0][header.index("title")] == rows[-1][-1] == f"'{AWKWARD}"
+    assert (
+        rows[0][header.index("title")] == rows[-1][header.index("document_note")] == f"'{AWKWARD}"
+    )
     verdicts = [row[header.index("decision")] for row in rows[:4]]
     assert verdicts == ["accepted", "added", "rejected", "unreviewed"]
 

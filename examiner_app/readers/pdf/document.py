@@ -1,6 +1,7 @@
 """Tell a PDF's front page from its body, and find the patent's parts in both."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from examiner_app.domain.patent import Patent
@@ -15,10 +16,13 @@ _CODE = re.compile(r"\((1[0129]|2[12]|30|4[35]|5[1247]|7[1-5])\)\s*(?=[A-ZА-Я(
 """Of a front page's fields. A draft's reference numerals run on in lower case."""
 _NEXT_FIELD = r"(?=\n\n|\n?\(\d\d\) ?[A-Z\n]|\Z"
 _TITLE = re.compile(
-    rf"\(54\)\s*(?:Title ?:\s*)?(.{{3,400}}?){_NEXT_FIELD}|\n(?:Inventor|Applicant))", re.S
+    rf"\(54\)\s*(?:(?:Title|Titre|Bezeichnung) ?:\s*)?(.{{3,400}}?)"
+    rf"{_NEXT_FIELD}|\n(?:Inventor|Applicant))",
+    re.S,
 )
 _ABSTRACT = re.compile(
-    rf"(?:\(?57\)\s*(?:Abstract ?:?|ABSTRACT)?|^ABSTRACT$)\s*(.{{30,4000}}?)"
+    rf"(?:\(?57\)\s*(?:(?:Abstract|Zusammenfassung|Abr[ée]g[ée]) ?:?|ABSTRACT)?|^ABSTRACT$)"
+    r"\s*(.{30,4000}?)"
     rf"(?:(?<=\.){_NEXT_FIELD}|\n\d+ Claims?,)|\Z|(?=\n\(\d\d\) ))",
     re.S | re.M,
 )
@@ -27,8 +31,12 @@ _PROSE_WORD = re.compile(r"\b[^\W\dA-Z_]{2,}")
 _BIBLIOGRAPHY = re.compile(
     r"\(56\)\s*References|PATENT DOCUMENTS|OTHER PUBLICATIONS|Sheet \d+ of \d+"
 )
-_SEARCH_REPORT = re.compile(r"(?:INTERNATIONAL|EUROPEAN) SEARCH REPORT|DOCUMENTS CONSIDERED TO BE")
+_SEARCH_REPORT = re.compile(
+    r"(?:INTERNATIONAL|EUROPEAN) SEARCH REPORT|DOCUMENTS CONSIDERED TO BE"
+    r"|RECHERCHENBERICHT|RAPPORT DE RECHERCHE"
+)
 _FEWEST_WORDS = 15
+_WORD, _RUN = re.compile(r"\w+"), 6
 
 
 def read_pdf(content: bytes, name: str, progress: Progress) -> Patent:
@@ -52,11 +60,11 @@ def read_pdf(content: bytes, name: str, progress: Progress) -> Patent:
         notes = (f"{bare} of {len(pages)} pages have no text, and were taken for drawings.",)
     if not published:
         draft = read_text(body)
-        return replace(draft, source="", notes=draft.notes + notes)
+        return _with_pages(replace(draft, source="", notes=draft.notes + notes), texts)
     parts = read_text(f"Description\n{body}")
     fields = (_TITLE.search(front), _ABSTRACT.search(front))
     title, abstract = (" ".join(found[1].split()) if found else "" for found in fields)
-    return Patent(
+    patent = Patent(
         number_in(front),
         title,
         abstract or _unwrapped(parts.abstract),
@@ -65,6 +73,24 @@ def read_pdf(content: bytes, name: str, progress: Progress) -> Patent:
         notes=notes,
         **symbols_in(front),
     )
+    return _with_pages(patent, [front, *texts])
+
+
+def _with_pages(patent: Patent, pages: list[str]) -> Patent:
+    """Each run of words that only one page has tells where the text is."""
+    owners: dict[tuple[str, ...], int] = {}
+    for number, page in enumerate(pages):
+        for run in _runs(_WORD.findall(page)):
+            owners[run] = number if owners.get(run, number) == number else -1
+    words, starts = list(_WORD.finditer(patent.text)), [(0, 0)]
+    for word, run in zip(words, _runs([word[0] for word in words]), strict=False):
+        if (owner := owners.get(run, -1)) not in (-1, starts[-1][1]):
+            starts.append((word.start(), owner))
+    return replace(patent, pages=tuple(starts))
+
+
+def _runs(words: list[str]) -> Iterator[tuple[str, ...]]:
+    return zip(*(words[start:] for start in range(_RUN)), strict=False)
 
 
 def _is_specification(page: str) -> bool:

@@ -6,17 +6,20 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from examiner_app.domain.errors import InputError
+from examiner_app.domain.patent import PageImage
 from examiner_app.domain.progress import Progress
 from examiner_app.readers.pdf.layout import Piece, join_words
 
 MAX_PAGES = 2000
 _SCAN_PIXELS = 2000
+_MAX_PIXELS = 4000
 _FEWEST_CHARACTERS = 100
 _WORD = re.compile(r"[^\s\ufffe\x02]+[\ufffe\x02]?")
 _HYPHENS = str.maketrans("\ufffe\x02", "--")
@@ -49,6 +52,23 @@ def read_pages(content: bytes, name: str, progress: Progress) -> tuple[list[list
             else "is a damaged or cut-off PDF"
         )
         raise InputError(f"{name} {why}.") from error
+
+
+def render_page(pdf: tuple[str, int], number: int, width: int, turns: int = 0) -> PageImage:
+    """From `Patent.pdf`. `turns` are quarter turns, for drawings that lie on their side."""
+    path, size = Path(pdf[0]), pdf[1]
+    gone = InputError(f"{path.name} has moved or changed. Open it again to see its pages.")
+    if not (path.is_file() and path.stat().st_size == size):
+        raise gone
+    try:
+        with _PDFIUM, closing(pdfium.PdfDocument(path)) as document:
+            with closing(document[min(number, len(document) - 1)]) as page:
+                across, down = page.get_size()[:: -1 if turns % 2 else 1]
+                scale = min(width / max(across, 1), _MAX_PIXELS / max(across, down, 1))
+                image = page.render(scale, 90 * (turns % 4), rev_byteorder=True).to_numpy()
+            return PageImage(len(document), image.shape[1], len(image), image[..., :3].tobytes())
+    except pdfium.PdfiumError as error:
+        raise gone from error
 
 
 def _words(page: pdfium.PdfPage) -> Iterator[Piece]:

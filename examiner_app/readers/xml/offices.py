@@ -14,7 +14,7 @@ from examiner_app.domain.patent import Patent
 from examiner_app.readers.languages import in_languages
 from examiner_app.readers.xml.markup import cut_documents, parse
 from examiner_app.readers.xml.prose import claims_of, description_of, line_of, lines_of
-from examiner_app.readers.xml.symbols import symbols_in
+from examiner_app.readers.xml.symbols import ipc_in, symbols_in
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Layout:
     symbols: str = "*[false()]"
     language: str = "@lang"
     """For formats that say none, an XPath string."""
+    ipc: str = "SDOBI/B500/B510"
 
 
 _FRONT = "(bibliographic-data|us-bibliographic-data-grant|us-bibliographic-data-application)"
@@ -50,6 +51,8 @@ ST36 = Layout(
     f"({_FRONT}|{_FRONT}/technical-data|SDOBI/B500/B520EP)"
     "/*[self::classifications-cpc or self::patent-classifications]",
     f"@lang|{_ID}/@lang",
+    f"({_FRONT}|{_FRONT}/technical-data)/*[self::classifications-ipcr or self::classification-ipc]"
+    "|SDOBI/B500/B510EP|SDOBI/B500/B510",
 )
 ST32 = Layout(
     *("SDOBI/B100/B190", "SDOBI/B100/B110", "SDOBI/B100/B130", "SDOBI/B100/B140"),
@@ -62,6 +65,7 @@ PAP = Layout(
     "subdoc-bibliographic-information/technical-information/title-of-invention",
     *("subdoc-abstract", "subdoc-claims", ".//claim", "subdoc-description"),
     language="'en'",
+    ipc="subdoc-bibliographic-information/technical-information/classification-ipc",
 )
 _ST96_ID = "BibliographicData/PatentPublicationIdentification"
 ST96 = Layout(
@@ -70,6 +74,7 @@ ST96 = Layout(
     *("BibliographicData//InventionTitle", "Abstract", "Claims", ".//Claim", "Description"),
     "BibliographicData/PatentClassificationBag/CPCClassificationBag",
     "@languageCode",
+    "BibliographicData/PatentClassificationBag/IPCRClassificationBag",
 )
 LAYOUTS = {
     **dict.fromkeys(("us-patent-grant", "us-patent-application", "ep-patent-document"), ST36),
@@ -130,6 +135,7 @@ def _patent(root: etree._Element) -> Patent:
         year=int(year[0]) if year else None,
         **parts,
         **symbols_in(_xpath(layout.symbols)(root)),
+        **ipc_in(_xpath(layout.ipc)(root)),
     )
 
 

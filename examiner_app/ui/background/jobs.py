@@ -10,9 +10,16 @@ from examiner_app.artifacts import upkeep
 from examiner_app.domain.decision import Decision
 from examiner_app.domain.errors import Cancelled, InputError
 from examiner_app.domain.explanation import Explanation
-from examiner_app.domain.patent import Patent
+from examiner_app.domain.patent import PageImage, Patent
 from examiner_app.domain.progress import chunks
-from examiner_app.domain.ranking import Evidence, Ranking, Request
+from examiner_app.domain.ranking import (
+    Comparison,
+    Evidence,
+    Ranking,
+    Request,
+    SimilarPatent,
+    Suggestion,
+)
 from examiner_app.domain.revisions import Outdated, summarise
 from examiner_app.domain.scheme import Scheme
 from examiner_app.domain.symbol import spaced
@@ -107,6 +114,12 @@ def rank(job: Job, patent: Patent, request: Request, quick_first: bool) -> Ranki
     return classifier.answer(patent, request)
 
 
+def rank_part(job: Job, part: Patent, request: Request) -> Sequence[Suggestion]:
+    if (ranking := job.services.classifier().answer(part, request)).statement:
+        raise InputError(ranking.statement)
+    return ranking.labels
+
+
 def rank_docket(job: Job) -> None:
     """Without the transformers, which would take several times as long."""
     workspace = job.services.workspace
@@ -136,6 +149,26 @@ def explain(job: Job, patent: Patent, symbol: str, by_transformer: bool) -> None
         explanations.append(classifier.explain(patent, symbol, view, lambda *_: job.check()))
         job.deliver(explanations)
         job.yield_to_urgent_jobs(["rank"])
+
+
+def compare(job: Job, patent: Patent, symbol: str, other: str) -> Comparison:
+    return job.services.classifier().compare(patent, symbol, other)
+
+
+def open_similar(job: Job, similar: SimilarPatent) -> Patent:
+    if not similar.decided_here:
+        return job.services.classifier().open_similar(similar)
+    workspace = job.services.workspace
+    for patent in workspace.decided_patents(workspace.find(similar.id, "finished")):
+        if patent.keys[0] == similar.key:
+            return patent
+    raise InputError(f"{similar.id} is no longer among your finished patents.")
+
+
+def draw_page(job: Job, pdf: tuple[str, int], number: int, width: int, turns: int) -> PageImage:
+    from examiner_app.readers.pdf.pages import render_page
+
+    return render_page(pdf, number, width, turns)
 
 
 def search(job: Job, text: str) -> list[str]:

@@ -26,7 +26,7 @@ from examiner_app.domain.errors import Cancelled, ExaminerError
 if TYPE_CHECKING:
     from examiner_app.ui.background.services import Services
 
-URGENT_QUEUES = ("rank", "evidence", "explain", "search")
+URGENT_QUEUES = ("rank", "evidence", "explain", "search", "part", "compare")
 _PROGRESS_PAUSE = 0.1
 
 

@@ -1,11 +1,13 @@
 """The commands that decide on the selected label, or on the whole patent."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
 
+from examiner_app.artifacts.rules import rulebook_of
 from examiner_app.domain.decision import Decision, Review, Verdict
 from examiner_app.domain.errors import InputError
+from examiner_app.domain.guidance import Status
 from examiner_app.domain.queries import QUERIES
 from examiner_app.domain.ranking import NO_LIKELY_GROUP, Role
 from examiner_app.domain.symbol import parse_symbols, spaced
@@ -91,11 +93,25 @@ class DecisionCommands:
         lines = "\n".join(
             ", ".join(map(spaced, group)) for group in self._state.decisions.review.combinations
         )
-        hint = (
-            "One set a line: an accepted base symbol, then the others in order, "
-            "separated by commas."
-        )
+        hint = "One set a line: an accepted base symbol, then the others in order, with commas."
+        if not lines and (lines := ", ".join(map(spaced, self._likely_set()))):
+            hint += " This one is a suggestion, from the symbols that the scheme allows in a set."
         self._ask_for_text("Combination sets", hint, lines, change)
+
+    def _likely_set(self) -> list[str]:
+        """An accepted base, the selected one if it may be, and the likeliest that may follow."""
+        scheme, results = self._state.bundle.scheme, self._state.results
+        rules, accepted = rulebook_of(scheme), self._state.decisions.review.allocation
+
+        def allowed(symbols: Iterable[str], status: Status) -> list[str]:
+            return [
+                s for s in symbols if s in scheme.nodes and status in rules.status(scheme.nodes[s])
+            ]
+
+        bases = allowed(sorted(accepted, key=lambda s: s != results.symbol), Status.C_SET_BASE)
+        listed = dict.fromkeys([*accepted, *(label.symbol for label in results.ranking.labels)])
+        members = [s for s in allowed(listed, Status.C_SET_MEMBER) if [s] != bases[:1]]
+        return [bases[0], members[0]] if bases and members else []
 
     def copy(self, form: str) -> str:
         """The examiner's symbols, or until there are any the proposed ones."""

@@ -1,6 +1,8 @@
 """Draw a label's row: symbol, ancestors, title, confidence, and a bar for each view."""
 
+import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent
@@ -22,6 +24,8 @@ Index = QModelIndex | QPersistentModelIndex
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _MARGIN, _CONFIDENCE, _GAP = 28, 58, 8
+_ASIDE = re.compile(r",? (?:e\.g|i\.e)\..*", re.IGNORECASE)
+WHOLE_DOCUMENT = "The whole document"
 
 
 def _view_columns(views: Sequence[str], width: int) -> list[tuple[str, int, int]]:
@@ -92,8 +96,9 @@ class RowPainter(QStyledItemDelegate):
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         line, row = self._labels.fontMetrics().height(), self.rows[index.row()]
+        lines = 1 + len(self._meaning(row))
         return QSize(
-            100, 2 * line + (11 if row.section else 20) + self._heading_height(index.row())
+            100, lines * line + (20 if row.views else 11) + self._heading_height(index.row())
         )
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
@@ -105,7 +110,7 @@ class RowPainter(QStyledItemDelegate):
             _write(
                 painter,
                 QRect(4, box.top() + 6, box.width(), heading - 6),
-                row.section,
+                row.section or WHOLE_DOCUMENT,
                 resized(font, 0.9, True),
                 palette.muted,
             )
@@ -141,7 +146,10 @@ class RowPainter(QStyledItemDelegate):
             palette.muted,
             _RIGHT,
         )
-        _write(painter, upper.translated(0, line + 1), row.titles[-1], font, palette.text)
+        for number, (context, own) in enumerate(self._meaning(row), 1):
+            rest = upper.translated(0, number * line + 1)
+            rest.setLeft(rest.left() + _write(painter, rest, context, font, palette.muted))
+            _write(painter, rest, own, font, palette.text)
         if row.confidence is not None:
             corner = QRect(upper.right(), upper.top(), _CONFIDENCE - _GAP, 2 * line)
             _write(
@@ -175,18 +183,58 @@ class RowPainter(QStyledItemDelegate):
                     colour,
                 )
                 upper.setLeft(upper.left() + width + 6)
-        if len(row.titles) > 1 and upper.width() > 40:
+        if (above := row.titles[: -len(row.meaning)]) and upper.width() > 40:
             _write(
                 painter,
                 upper,
-                " › ".join(row.titles[:-1]) + " ›",
+                " › ".join(map(_gist, above[1:] or above)) + " ›",
                 small,
                 palette.muted,
-                elide=Qt.TextElideMode.ElideLeft,
+                elide=Qt.TextElideMode.ElideLeft if above[1:] else Qt.TextElideMode.ElideRight,
             )
 
+    def _meaning(self, row: Row) -> list[tuple[str, str]]:
+        width = self._labels.viewport().width() - _MARGIN - _CONFIDENCE
+        return _laid_out(tuple(row.meaning), self._labels.font().toString(), max(width, 100))
+
     def _heading_height(self, at: int) -> int:
-        opens = self.rows[at].section and (
-            not at or self.rows[at - 1].section != self.rows[at].section
-        )
+        opens = self.rows[at].section != (self.rows[at - 1].section if at else "")
         return self._labels.fontMetrics().height() + 12 if opens else 0
+
+
+def _gist(title: str) -> str:
+    """Without its examples and explanations."""
+    return _ASIDE.sub("", title)
+
+
+@lru_cache(512)
+def _laid_out(meaning: tuple[str, ...], font_name: str, width: int) -> list[tuple[str, str]]:
+    """One or two lines, each as its ancestors' words and its own. The own title is cut last."""
+    font = QFont()
+    font.fromString(font_name)
+    metrics, own, above = QFontMetrics(font), meaning[-1], list(map(_gist, meaning[:-1]))
+    size = metrics.horizontalAdvance
+    if size(context := "".join(f"{title} › " for title in above)) + size(own) <= width:
+        return [(context, own)]
+    if not above:
+        cut = len(metrics.elidedText(own, Qt.TextElideMode.ElideRight, width)) - 1
+        cut = own.rfind(" ", 0, cut) + 1 or cut
+        return [("", own[:cut]), ("", own[cut:])]
+    if (
+        len(above) > 1
+        and size(context) > width
+        and size(last := f"{above[-1]} › ") + size(own) <= width
+    ):
+        return [(_fitted(metrics, above[:-1], width), ""), (last, own)]
+    return [(_fitted(metrics, above, width), ""), ("", own)]
+
+
+def _fitted(metrics: QFontMetrics, titles: list[str], width: int) -> str:
+    """Each title keeps its opening words; the longest give way first."""
+    titles = titles if len(titles) <= 3 else [titles[0], *titles[-2:]]
+    room, shown = width - len(titles) * metrics.horizontalAdvance(" › "), {}
+    for done, title in enumerate(sorted(titles, key=len)):
+        share = room // (len(titles) - done)
+        shown[title] = metrics.elidedText(title, Qt.TextElideMode.ElideRight, share)
+        room -= metrics.horizontalAdvance(shown[title])
+    return " ".join(f"{shown[title]} ›" for title in titles)

@@ -1,9 +1,12 @@
 """The ranked labels."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QListWidget, QListWidgetItem
 
+from examiner_app.domain.coverage import describe_gaps
 from examiner_app.domain.ranking import spoken_score
 from examiner_app.domain.scheme import Level
 from examiner_app.domain.symbol import spaced
@@ -13,7 +16,12 @@ from examiner_app.ui.state.app_state import AppState
 from examiner_app.ui.widgets.controls import ElidedLabel, Pane, label, tooltip
 from examiner_app.views.registry import view_names
 
-LEVELS = {Level.GROUP: "Groups", Level.MAIN_GROUP: "Main groups", Level.SUBCLASS: "Subclasses"}
+LEVELS = {
+    Level.GROUP: "Groups",
+    Level.MAIN_GROUP: "Main groups",
+    Level.SUBCLASS: "Subclasses",
+    Level.IPC: "IPC groups",
+}
 
 
 class LabelPane(Pane):
@@ -24,6 +32,7 @@ class LabelPane(Pane):
         self.list = QListWidget()
         self.list.setAccessibleName("Suggested labels")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.list.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self._painter, self._view_names = RowPainter(self.list), ViewNames(self.list)
         self.list.setItemDelegate(self._painter)
@@ -44,6 +53,7 @@ class LabelPane(Pane):
         state.results.ranked.connect(self._show_ranking)
         state.decisions.reviewed.connect(self._fill)
         state.decisions.successors_found.connect(self._fill)
+        state.results.part_shown.connect(self._show_part)
         state.results.selected.connect(self._follow_selection)
         self._fill()
 
@@ -74,6 +84,7 @@ class LabelPane(Pane):
             pinned.add(self.list.currentRow())
         if refined and viewport.underMouse():
             pinned.add(self.list.indexAt(viewport.mapFromGlobal(QCursor.pos())).row())
+        pinned = {at - len(state.results.part[1]) for at in pinned}
         if max(pinned, default=0) >= len(self._order):
             # A row further down is held by holding all above it.
             pinned = set(range(len(self._order)))
@@ -87,6 +98,11 @@ class LabelPane(Pane):
         self._fill()
         if not (self._chosen or (refined and state.results.symbol and self.list.currentRow() < 0)):
             state.results.select(self._order[0] if self._order else None)
+
+    def _show_part(self) -> None:
+        self._chosen = True
+        self._fill()
+        self.list.scrollToTop()
 
     def _fill(self) -> None:
         state = self._state
@@ -134,7 +150,11 @@ class LabelPane(Pane):
         self.scope.setText(
             ", ".join([*within, *(f"without {spaced(symbol)}" for symbol in request.without)])
         )
-        remarks = state.results.ranking.remarks
+        ranking = state.results.ranking
+        # The rows show the others. An enforced rule has kept a symbol out of the proposal.
+        enforced = tuple(c for c in ranking.conflicts if c.enforced and not review.allocation)
+        ranking = replace(ranking, conflicts=enforced)
+        remarks = [*describe_gaps(ranking, review), *ranking.remarks]
         if not (state.document.patent or state.document.key):
             remarks = ["Paste a patent on the left, or try one of the samples."]
         self.summary.setText("\n".join(remarks))

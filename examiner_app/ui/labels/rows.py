@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from examiner_app.artifacts.rules import rulebook_of
 from examiner_app.domain.decision import Verdict
 from examiner_app.domain.docket import doubts
 from examiner_app.domain.ranking import RULE, percent, spoken_score
@@ -27,6 +28,8 @@ class Row:
     symbol: str
     titles: Sequence[str]
     """From the subclass down."""
+    meaning: Sequence[str]
+    """The last of those, as many as make a phrase."""
     section: str = ""
     rank: int | None = None
     confidence: float | None = None
@@ -42,7 +45,7 @@ class Row:
         return ", ".join(
             [
                 spaced(self.symbol),
-                self.titles[-1],
+                *self.meaning,
                 *confidence,
                 *(chip.text for chip in self.chips),
                 *scores,
@@ -56,9 +59,15 @@ def rows_of(state: AppState, order: Sequence[str]) -> list[Row]:
     if not state.bundle.info or (state.document.patent and not (state.results.current or order)):
         return []
     printed = (
-        state.document.patent.cpc if state.document.patent and not state.bundle.scheme.own else ()
+        state.document.patent.symbols
+        if state.document.patent and not state.bundle.scheme.own
+        else ()
     )
-    doubted = doubts(printed, state.results.ranking, state.bundle.scheme)
+    doubted = doubts(
+        state.document.patent.cpc if printed and state.document.patent else (),
+        state.results.ranking,
+        state.bundle.scheme,
+    )
     decided = [
         symbol
         for symbol in state.decisions.review.decisions
@@ -73,10 +82,27 @@ def rows_of(state: AppState, order: Sequence[str]) -> list[Row]:
         if symbol not in order and symbol not in printed
     ]
     earlier = {EARLIER + copy.id: copy.symbols for copy in state.results.ranking.earlier[:3]}
-    sections = {"": order, **earlier, YOURS: others, PRINTED: printed}
+    sections = {
+        "": order,
+        **earlier,
+        YOURS: others,
+        **state.results.ranking.offers,
+        PRINTED: printed,
+    }
+    allocation = state.decisions.review.allocation
+    yields = {c.loser: c.winner for c in rulebook_of(state.bundle.scheme).conflicts(allocation)}
+    heading, labels = state.results.part
+    part = [
+        replace(
+            _row(state, label.symbol, heading, None, yields),
+            confidence=label.confidence,
+            views=label.views,
+        )
+        for label in labels
+    ]
     successors = [
         replace(
-            _row(state, new.symbol, SUCCESSORS + spaced(old.symbol), None),
+            _row(state, new.symbol, SUCCESSORS + spaced(old.symbol), None, yields),
             confidence=new.confidence,
             replaces=old.symbol,
         )
@@ -84,11 +110,11 @@ def rows_of(state: AppState, order: Sequence[str]) -> list[Row]:
         for new in old.successors
     ]
     rows = [
-        _row(state, symbol, section, doubted.get(symbol) if section == PRINTED else None)
+        _row(state, symbol, section, doubted.get(symbol) if section == PRINTED else None, yields)
         for section, symbols in sections.items()
         for symbol in symbols
     ]
-    return [*rows, *successors]
+    return [*part, *rows, *successors]
 
 
 def keeping_places(old: Sequence[str], new: Sequence[str], pinned: Collection[int]) -> list[str]:
@@ -100,7 +126,10 @@ def keeping_places(old: Sequence[str], new: Sequence[str], pinned: Collection[in
     return order
 
 
-def _row(state: AppState, symbol: str, section: str, doubt: str | None) -> Row:
+def _row(
+    state: AppState, symbol: str, section: str, doubt: str | None, yields: Mapping[str, str]
+) -> Row:
+    """`yields` has the conflicts among the examiner's own symbols."""
     scheme = state.bundle.scheme
     ranking = state.results.ranking
     decision = state.decisions.review.decisions.get(symbol)
@@ -110,12 +139,15 @@ def _row(state: AppState, symbol: str, section: str, doubt: str | None) -> Row:
         chips.append(Chip("✓" if scheme.own else f"✓ {decision.role.value}", "good"))
     elif verdict is not Verdict.UNREVIEWED:
         chips.append(Chip(verdict.value, "muted" if verdict is Verdict.REJECTED else "warning"))
-    elif role := ranking.allocation.get(symbol):
+    elif role := ranking.allocation.get(symbol) or (label and label.role):
         chips.append(Chip("proposed" if scheme.own else f"proposed {role.value}", "accent"))
     if label and label.views.get(RULE):
         chips.append(Chip("rule matches", "muted"))
-    if label and label.yields_to:
-        chips.append(Chip(f"yields to {spaced(label.yields_to[0])}", "warning"))
+    proposed = next((c.winner for c in ranking.conflicts if c.loser == symbol), None)
+    if winner := yields.get(symbol) or proposed or (label and next(iter(label.yields_to), None)):
+        chips.append(Chip(f"yields to {spaced(winner)}", "warning"))
+    if node is not None and scheme.can_give(symbol) and not rulebook_of(scheme).may_give(node):
+        chips.append(Chip("no longer given", "warning"))
     chips += [
         Chip(f"{old.kind.value} since {old.release}", "warning")
         for old in state.decisions.outdated
@@ -123,14 +155,17 @@ def _row(state: AppState, symbol: str, section: str, doubt: str | None) -> Row:
     ]
     if doubt:
         chips.append(Chip(f"review: {doubt}", "warning"))
-    unknown = [(decision and decision.title) or "No title in the scheme in use"]
+    known = decision or state.results.suggestion(symbol)
+    unknown = [(known and known.title) or "No title in the scheme in use"]
     titles = unknown if node is None else scheme.title_path(node, SUBCLASS)
+    meaning = titles[-1:] if node is None or scheme.own else scheme.meaning(node)
     if not scheme.official:  # ancestors' typical words would only repeat the group's
-        titles = [*titles[:-1][:1], titles[-1]]
+        titles, meaning = [*titles[:-1][:1], titles[-1]], titles[-1:]
     confidence = label.confidence if label else ranking.groups.get(symbol)
     return Row(
         symbol,
         titles,
+        meaning,
         section,
         rank,
         confidence,

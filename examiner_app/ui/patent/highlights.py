@@ -15,6 +15,7 @@ from examiner_app.ui.widgets.theme import colours, tint
 FAINTEST_SHADE = 0.08
 FAINTEST_LINE = 0.35
 """As shares of the strongest word's strength."""
+_MATCH = "#ffe14d"
 _UNLIKE_IN_QT = re.compile("\r\n|[\U00010000-\U0010ffff]")
 
 
@@ -31,6 +32,8 @@ class Highlights:
 
     def set_text(self, text: str) -> None:
         """Qt counts CR LF as one character, and one beyond the basic plane as two."""
+        self.text = text
+        self._matches: Ints = np.zeros((0, 2), np.int64)
         unlike = list(_UNLIKE_IN_QT.finditer(text))
         self._ends = np.array([found.end() for found in unlike], np.int64)
         self._shifts = np.cumsum([0, *(-1 if found[0] == "\r\n" else 1 for found in unlike)])
@@ -49,6 +52,11 @@ class Highlights:
 
     def show(self, explanations: Sequence[Explanation]) -> None:
         self.explanations = explanations
+        self._paint()
+
+    def mark(self, matches: Ints) -> None:
+        """A search's, as positions in the editor."""
+        self._matches = matches
         self._paint()
 
     def paint_soon(self) -> None:
@@ -71,6 +79,12 @@ class Highlights:
                 selection.cursor = self.cursor(int(starts[at]), int(ends[at]))
                 selection.format = style(float(strengths[at]))
                 selections.append(selection)
+        for start, end in self._matches[
+            (self._matches[:, 1] >= top) & (self._matches[:, 0] <= bottom)
+        ]:
+            selection = QTextEdit.ExtraSelection()
+            selection.cursor, selection.format = self.cursor(int(start), int(end)), _match()
+            selections.append(selection)
         editor.setExtraSelections(selections)
 
 
@@ -79,6 +93,13 @@ def _shade(strength: float) -> QTextCharFormat:
     style.setBackground(
         tint(colours().support if strength > 0 else colours().against, 0.08 + 0.5 * abs(strength))
     )
+    return style
+
+
+def _match() -> QTextCharFormat:
+    style = QTextCharFormat()
+    style.setBackground(QColor(_MATCH))
+    style.setForeground(QColor("black"))
     return style
 
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtCore import QMimeData, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QApplication, QPlainTextEdit
+from PySide6.QtWidgets import QApplication, QPlainTextEdit, QVBoxLayout, QWidget
 
 from examiner_app.domain.claims import is_independent
+from examiner_app.domain.errors import InputError
 from examiner_app.domain.explanation import Explanation
 from examiner_app.domain.markup import html, joined
 from examiner_app.domain.passages import Passage
@@ -17,9 +18,10 @@ from examiner_app.domain.ranking import RULE
 from examiner_app.domain.symbol import spaced
 from examiner_app.readers.files import Pasted
 from examiner_app.readers.formats import is_structured
+from examiner_app.ui.patent.find_bar import FindBar
 from examiner_app.ui.patent.highlights import Highlights
 from examiner_app.ui.state.app_state import AppState
-from examiner_app.ui.widgets.controls import ElidedLabel, Pane, label
+from examiner_app.ui.widgets.controls import ElidedLabel, TabbedPane, label
 from examiner_app.ui.widgets.theme import colours, resized, tint
 
 TYPING_PAUSE_MS = 150
@@ -48,7 +50,7 @@ class Editor(QPlainTextEdit):
         self.resized.emit()
 
 
-class PatentPane(Pane):
+class PatentPane(TabbedPane):
     file_pasted = Signal(Pasted)
 
     def __init__(self, state: AppState) -> None:
@@ -70,8 +72,12 @@ class PatentPane(Pane):
         editor.setAcceptDrops(False)
         self.highlights = Highlights(editor)
         self.header.addWidget(self.name, 1)
-        for widget in (self.sections, editor, self.legend):
-            self.column.addWidget(widget)
+        self.find_bar, self.text_page = FindBar(editor, self.highlights), QWidget()
+        column = QVBoxLayout(self.text_page)
+        column.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.sections, self.find_bar, editor, self.legend):
+            column.addWidget(widget)
+        self.add_tab("Patent", self.text_page)
         self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
         self._pause.timeout.connect(self._commit)
         editor.document().contentsChange.connect(self._changed)
@@ -97,7 +103,22 @@ class PatentPane(Pane):
         if self._pause.isActive():
             self._commit()
 
+    def focus_text(self) -> None:
+        self.show_tab(self.text_page)
+        self.editor.setFocus()
+
+    def start_finding(self) -> None:
+        self.show_tab(self.text_page)
+        self.find_bar.start()
+
+    def rank_selection(self) -> None:
+        text = self.editor.textCursor().selection().toPlainText()
+        if not text.strip():
+            raise InputError("Select some of the patent's text first.")
+        self._state.results.rank_part(text)
+
     def go_to(self, passage: Passage) -> None:
+        self.show_tab(self.text_page)
         start, end = self.highlights.positions(np.array(passage.spans[-1])).tolist()
         self.editor.setTextCursor(self.highlights.cursor(end, start))
         self.editor.centerCursor()
@@ -115,6 +136,7 @@ class PatentPane(Pane):
         self._pause.stop()
         text, anew, self._anew = self.editor.toPlainText(), self._anew, False
         self.highlights.set_text(text)
+        self.find_bar.refresh()
         self._state.document.edit(text, anew)
 
     def _show_patent(self) -> None:
@@ -124,6 +146,7 @@ class PatentPane(Pane):
         self._filling, self._anew = True, False
         self.editor.setPlainText(text)
         self._filling = False
+        self.find_bar.refresh()
         self._describe()
 
     def _describe(self) -> None:
@@ -134,6 +157,9 @@ class PatentPane(Pane):
         )
         # Decisions belong to the text that they were made on.
         self.editor.setReadOnly(state.decisions.review.started)
+        self.editor.setTextInteractionFlags(
+            self.editor.textInteractionFlags() | Qt.TextInteractionFlag.TextSelectableByKeyboard
+        )
         if state.document.patent:
             self.sections.setText(
                 sections_of(state.document.patent)

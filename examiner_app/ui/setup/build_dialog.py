@@ -55,6 +55,7 @@ class BuildDialog(Form):
         self.local = QRadioButton("Use &files, or keep the scheme that is imported")
         self.titles = FileChoice("CPC title list", zips)
         self.definitions = FileChoice("CPC definitions", zips)
+        self.scheme_xml = FileChoice("CPC scheme XML", zips)
         self.corpus = FileChoice("Labelled patents", several=True)
         self.older = FileChoice("Earlier title list", zips)
         self.bar = named(QProgressBar(textVisible=False), "Progress")
@@ -62,7 +63,7 @@ class BuildDialog(Form):
         fields = QFormLayout(self._inputs)
         fields.addRow(
             label(
-                "The official scheme brings real titles and definitions, "
+                "The official scheme brings real titles, definitions and notes, "
                 "and makes every group rankable.",
                 "muted",
                 wrap=True,
@@ -72,6 +73,7 @@ class BuildDialog(Form):
         fields.addRow(self.local)
         fields.addRow("&Title list", self.titles)
         fields.addRow("D&efinitions (optional)", self.definitions)
+        fields.addRow("Scheme &XML (optional)", self.scheme_xml)
         fields.addRow(
             label(
                 "Labelled patents bring similar patents at once, and then teach the model "
@@ -89,7 +91,7 @@ class BuildDialog(Form):
         self.body.addWidget(self._inputs)
         self.body.addWidget(self.bar)
         self.bar.hide()
-        for choice in (self.titles, self.definitions):
+        for choice in (self.titles, self.definitions, self.scheme_xml):
             choice.clicked.connect(self.local.click)
         (
             self.local if state.bundle.info and state.bundle.scheme.official else self.download
@@ -99,13 +101,17 @@ class BuildDialog(Form):
     def _build(self) -> bool:
         if self.built:
             return True
-        local = {"scheme": self.titles.path, "definitions": self.definitions.path}
+        local = {
+            "scheme": self.titles.path,
+            "definitions": self.definitions.path,
+            "scheme_xml": self.scheme_xml.path,
+        }
         sources = {
             "corpus": self.corpus.paths,
             **({"download_from": self.page} if self.download.isChecked() else local),
         }
         if not any(sources.values()):
-            raise InputError("Choose a title list, definitions or a corpus.")
+            raise InputError("Choose a title list, definitions, the scheme XML or a corpus.")
         sources["older_scheme"] = self.older.path
         if self.adding.isChecked() and self.corpus.paths:
             if sum(map(bool, sources.values())) > 1:

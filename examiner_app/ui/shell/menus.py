@@ -41,7 +41,14 @@ def add_menus(window: CommandWindow) -> dict[str, QAction]:
                 action.triggered.connect(lambda _=False, command=command: window.perform(command))
                 actions[text.replace("&", "").rstrip("…")] = action
 
-    menus = {"&File": _file, "&Decide": _decide, "&Scheme": _scheme, "&View": _view, "&Help": _help}
+    menus = {
+        "&File": _file,
+        "&Patent": _patent,
+        "&Decide": _decide,
+        "&Scheme": _scheme,
+        "&View": _view,
+        "&Help": _help,
+    }
     for title, entries in menus.items():
         fill(window.menuBar().addMenu(title), entries(window))
     return actions
@@ -50,6 +57,7 @@ def add_menus(window: CommandWindow) -> dict[str, QAction]:
 def _file(window: CommandWindow) -> list[Entry]:
     file_commands = window.file_commands
     samples = sorted((shipped("resources") / "samples").glob("*.txt"))
+    sheet = "Classification s&heet…", "Ctrl+P", window.show_sheet
     return [
         ("&New draft", "Ctrl+N", window.new_draft),
         ("&Paste as a new draft", "Ctrl+V Ctrl+Shift+V", window.paste),
@@ -67,6 +75,7 @@ def _file(window: CommandWindow) -> list[Entry]:
         ("Restore the earlier &text", "Ctrl+Shift+R", window.state.document.restore_text),
         ("&Delete…", "Ctrl+Del", file_commands.delete),
         None,
+        *([] if window.state.workspace.own_scheme else [sheet]),
         ("&Export decisions…", "Ctrl+E", file_commands.export_decisions),
         ("&Import decisions…", "Ctrl+I", file_commands.import_decisions),
         ("&Reviewer's name…", "", window.ask_for_reviewer),
@@ -92,6 +101,7 @@ def _decide(window: CommandWindow) -> list[Entry]:
         ("Make &inventive", "I", partial(decision_commands.accept, Role.INVENTIVE)),
         ("Make additi&onal", "O", partial(decision_commands.accept, Role.ADDITIONAL)),
         ("&Combination sets…", "C", decision_commands.combine),
+        ("Set or clear a claim's &support", "Space", window.claims.toggle_support),
     ]
     allocating: list[Entry] = [
         ("Accept the &proposal", "P Ctrl+Return", decision_commands.accept_proposal),
@@ -149,6 +159,8 @@ def _scheme(window: CommandWindow) -> list[Entry]:
                 for key, (level, name) in levels
             ],
         ),
+        ("Co&mpare with another group…", "V", window.compare),
+        ("Show all &notes", "Z", window.evidence.unfold),
         None,
         ("&Import the scheme or a corpus…", "Ctrl+B", window.build),
         ("&Undo the last import or training", "", window.undo_build),
@@ -156,7 +168,9 @@ def _scheme(window: CommandWindow) -> list[Entry]:
         window.own_schemes,
     ]
     return [
-        ("&Search", "Ctrl+F", window.scheme.search.setFocus),
+        ("&Search", "/ Ctrl+Shift+F", window.scheme.start_search),
+        ("Back", "Alt+Left", partial(window.evidence.step, -1)),
+        ("&Forward", "Alt+Right", partial(window.evidence.step, 1)),
         ("Show the si&blings", "S", window.scheme.show_siblings),
         None,
         (
@@ -176,12 +190,37 @@ def _scheme(window: CommandWindow) -> list[Entry]:
     ]
 
 
+def _patent(window: CommandWindow) -> list[Entry]:
+    find_bar, pages, results = window.patent.find_bar, window.pages, window.state.results
+    for_the_cpc: list[Entry] = [
+        ("Show the &claims", "L", window.show_claims),
+        ("&Rank the selected text", "Ctrl+R", window.patent.rank_selection),
+        ("&Hide the claim's or selection's labels", "Shift+L", results.show_part),
+        ("Open the most si&milar patent", "M", window.open_similar),
+    ]
+    return [
+        ("&Find", "Ctrl+F", window.start_finding),
+        ("Find the &next", "F3", partial(find_bar.step, 1)),
+        ("Find the pre&vious", "Shift+F3", partial(find_bar.step, -1)),
+        None,
+        ("Go to the best &support", "B", window.show_support),
+        *([] if window.state.workspace.own_scheme else for_the_cpc),
+        None,
+        ("Show the PDF's &pages", "J", window.show_pages),
+        ("Previous page", ",", partial(pages.step, -1)),
+        ("Next page", ".", partial(pages.step, 1)),
+        ("Zoom &in", "+ =", partial(pages.zoom, 1)),
+        ("Zoom &out", "-", partial(pages.zoom, -1)),
+        ("Ro&tate the page", "Shift+J", pages.turn),
+    ]
+
+
 def _view(window: CommandWindow) -> list[Entry]:
     underline = "&Underline the transformer's words", "G", window.state.results.toggle_underlines
     return [
-        ("Go to the &text", "Ctrl+1", window.patent.editor.setFocus),
+        ("Go to the &text", "Ctrl+1", window.patent.focus_text),
         ("Go to the &labels", "Ctrl+2 Esc", window.go_to_labels),
-        ("Go to the t&ree", "Ctrl+3", window.scheme.tree.setFocus),
+        ("Go to the t&ree", "Ctrl+3", window.scheme.focus_tree),
         ("Go to the &evidence", "Ctrl+4", window.evidence.page.setFocus),
         ("Go to the &docket", "Ctrl+5", window.docket.table.setFocus),
         None,

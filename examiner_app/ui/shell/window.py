@@ -23,7 +23,7 @@ from examiner_app.ui.background.worker import WorkerProcess
 from examiner_app.ui.shell.commands import CommandWindow
 from examiner_app.ui.shell.crash import report_crash
 from examiner_app.ui.shell.menus import add_menus
-from examiner_app.ui.widgets.controls import button_for, message, named
+from examiner_app.ui.widgets.controls import button_for, message, named, small_button_for
 from examiner_app.workspace.workspace import Workspace
 
 BACKUP_MINUTES = 20
@@ -35,6 +35,13 @@ _BUTTONS = {
     "Finish and go to the next": "Finish",
     "None of the classes": "None",
     "Confirm and go to the next": "Confirm",
+}
+_PAGE_BUTTONS = {
+    "Previous page": "‹",
+    "Next page": "›",
+    "Zoom out": "−",
+    "Zoom in": "+",
+    "Rotate the page": "⟳",
 }
 
 
@@ -156,6 +163,18 @@ class Window(CommandWindow):
                     button_for(self.commands[name], text, name.endswith("next"))
                 )
         self.labels.buttons.insertStretch(3)
+        for name, text in {"Back": "←", "Forward": "→"}.items():
+            self.evidence.header.addWidget(small_button_for(self.commands[name], text))
+        for name, text in _PAGE_BUTTONS.items():
+            self.pages.buttons.addWidget(small_button_for(self.commands[name], text))
+        # Elsewhere Space presses buttons and ticks boxes.
+        if support := self.commands.get("Set or clear a claim's support"):
+            support.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+            self.claims.grid.addAction(support)
+            self.claims.grid.doubleClicked.connect(
+                lambda cell: support.trigger() if cell.column() else None
+            )
+        self._offer_tabs()
         if not self.restoreGeometry(stored("geometry")):
             self.resize(self.screen().availableSize().boundedTo(QSize(1600, 960)))
         self.patent.editor.setFocus()
@@ -170,7 +189,11 @@ class Window(CommandWindow):
         state.runner.failed.connect(self.status.say)
         state.runner.crashed.connect(lambda trace: report_crash(self, trace))
         self.evidence.place_wanted.connect(self.scheme.go_to)
-        self.evidence.passage_wanted.connect(self.patent.go_to)
+        self.evidence.passage_wanted.connect(self.show_passage)
+        self.evidence.patent_wanted.connect(self.open_similar)
+        self.scheme.search.picked.connect(self.evidence.visit)
+        for signal in (state.document.opened, state.document.edited):
+            signal.connect(self._offer_tabs)
         self.patent.file_pasted.connect(lambda pasted: self.file_commands.open_files([pasted]))
         self.file_commands.said.connect(self.status.say)
         self.file_commands.progressed.connect(self.status.show_progress)
@@ -178,6 +201,11 @@ class Window(CommandWindow):
         self.status.stop.clicked.connect(self.file_commands.stop)
         self.status.get_scheme.clicked.connect(self.build)
         QApplication.styleHints().colorSchemeChanged.connect(self._repaint)
+
+    def _offer_tabs(self) -> None:
+        patent, own = self.state.document.patent, self.state.workspace.own_scheme
+        self.patent.offer_tab(self.claims, bool(patent and patent.claims) and not own)
+        self.scheme.offer_tab(self.pages, bool(patent and patent.pdf))
 
     def _bundle_changed(self) -> None:
         assert self.state.bundle.info

@@ -48,13 +48,19 @@ class Decisions(QObject):
             raise InputError(f"Only groups can be allocated, and {spaced(symbol)} is not one.")
         assert self._bundle.info
         offer = offer_of(symbol, self._results.ranking, scheme, self._bundle.info.model)
+        if not offer.title and (label := self._results.suggestion(symbol)):
+            offer = replace(offer, title=label.title, ipc=label.ipc)
         if offer.origin is not Origin.EXAMINER:
             return offer
-        if patent and symbol in patent.cpc:
+        if patent and symbol in patent.symbols:
             return replace(offer, origin=Origin.PRINTED)
         earlier = self.review.decisions.get(symbol, offer)
         # Deciding again is deciding under this release.
-        return replace(earlier, release=offer.release) if symbol in scheme.nodes else earlier
+        return (
+            replace(earlier, release=offer.release, ipc=offer.ipc)
+            if symbol in scheme.nodes
+            else earlier
+        )
 
     def decide(self, change: Callable[[Review], Review]) -> None:
         document, results = self._document, self._results

@@ -1,7 +1,9 @@
 """The open patent's ranking, and the evidence for the selected label."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from textwrap import shorten
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -14,6 +16,8 @@ from examiner_app.ui.state.bundle import OpenBundle
 from examiner_app.ui.state.document import OpenDocument
 from examiner_app.workspace.workspace import Workspace
 
+PART_LABELS = 5
+
 
 class Results(QObject):
     ranked = Signal(bool)
@@ -22,6 +26,7 @@ class Results(QObject):
     selected = Signal()
     evidence_found = Signal()
     explained = Signal(list)
+    part_shown = Signal()
 
     def __init__(
         self, workspace: Workspace, runner: JobRunner, bundle: OpenBundle, document: OpenDocument
@@ -34,6 +39,8 @@ class Results(QObject):
         """Whether the ranking is of the text as it now stands."""
         self.symbol: str | None = None
         self.evidence: Evidence | None = None
+        self.part: tuple[str, Sequence[Suggestion]] = "", ()
+        """A claim or a selection that is ranked beside the document: a heading, and its labels."""
         self._had_bundle = False
         bundle.changed.connect(self._bundle_changed)
         document.changed.connect(self._document_changed)
@@ -46,8 +53,27 @@ class Results(QObject):
     def invalidate(self) -> None:
         """The text is changing, so no answer that is on its way applies any more."""
         self.current = False
-        for queue in ("rank", "explain", "evidence"):
+        for queue in ("rank", "explain", "evidence", "part"):
             self._runner.cancel(queue)
+
+    def show_part(self, heading: str = "", labels: Sequence[Suggestion] = ()) -> None:
+        self._runner.cancel("part")
+        if (part := (heading, labels) if labels else ("", ())) != self.part:
+            self.part = part
+            self.part_shown.emit()
+        if labels:
+            self.select(labels[0].symbol)
+
+    def rank_part(self, text: str) -> None:
+        if not (patent := self._document.patent):
+            raise InputError("Paste or open a patent first.")
+        heading = f"Selected: “{shorten(text[:500], 44, placeholder='…')}”"
+        self._runner.run(
+            "part",
+            jobs.rank_part,
+            *(patent.part(text), replace(self.request, top=PART_LABELS)),
+            done=lambda labels: self.show_part(heading, labels),
+        )
 
     def select(self, symbol: str | None) -> None:
         if symbol != self.symbol:
@@ -72,7 +98,10 @@ class Results(QObject):
 
     def suggestion(self, symbol: str) -> Suggestion | None:
         sibling = self.evidence.siblings.get(symbol) if self.evidence else None
-        return self.ranking.find(symbol)[1] or sibling
+        in_part = next((label for label in self.part[1] if label.symbol == symbol), None)
+        return (
+            self.ranking.find(symbol)[1] or sibling or (in_part and replace(in_part, passage=None))
+        )
 
     def _bundle_changed(self) -> None:
         if self._had_bundle:
@@ -92,6 +121,7 @@ class Results(QObject):
 
     def _rank(self, quick_first: bool) -> None:
         self.invalidate()
+        self.part = "", ()
         if not (patent := self._document.patent):
             self._show(Ranking())
         elif self._bundle.info:

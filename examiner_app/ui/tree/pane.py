@@ -5,22 +5,22 @@ from PySide6.QtWidgets import QStackedWidget
 from examiner_app.ui.state.app_state import AppState
 from examiner_app.ui.tree.symbol_search import SymbolSearch
 from examiner_app.ui.tree.view import SchemeTree
-from examiner_app.ui.widgets.controls import Pane
+from examiner_app.ui.widgets.controls import TabbedPane
 
 
-class TreePane(Pane):
+class TreePane(TabbedPane):
     def __init__(self, state: AppState) -> None:
         super().__init__("Scheme")
         self._state = state
         self.tree = SchemeTree()
         self.search = SymbolSearch(state)
-        pages = QStackedWidget()
+        self.tree_page = pages = QStackedWidget()
         pages.addWidget(self.tree)
         pages.addWidget(self.search.matches)
         self.header.addWidget(self.search, 1)
-        self.column.addWidget(pages)
+        self.add_tab("Scheme", pages)
+        self.search.textEdited.connect(lambda _: self.show_tab(pages))
         self.search.textChanged.connect(lambda text: pages.setCurrentIndex(int(bool(text))))
-        self.search.picked.connect(self.go_to)
         self.tree.chosen.connect(state.results.select)
         state.bundle.changed.connect(self.light)
         state.results.ranked.connect(self._show_ranking)
@@ -42,9 +42,17 @@ class TreePane(Pane):
         self._state.results.select(symbol)
         self.show_siblings()
 
+    def start_search(self) -> None:
+        self.search.setFocus()
+        self.search.selectAll()
+
+    def focus_tree(self) -> None:
+        self.show_tab(self.tree_page)
+        self.tree.setFocus()
+
     def show_siblings(self) -> None:
         self.tree.reveal(self._state.results.symbol, with_siblings=True)
-        self.tree.setFocus()
+        self.focus_tree()
 
     def _show_ranking(self, refined: bool) -> None:
         if refined and (self.tree.hasFocus() or self.tree.underMouse()):

@@ -13,6 +13,8 @@ from PySide6.QtWidgets import (
     QLabel,
     QMessageBox,
     QPushButton,
+    QStackedWidget,
+    QTabBar,
     QVBoxLayout,
     QWidget,
 )
@@ -71,6 +73,20 @@ def button(text: str, command: Callable[[], object], primary: bool = False) -> Q
     return made
 
 
+def small_button(text: str, name: str, command: Callable[[], object]) -> QPushButton:
+    made = named(button(text, command), name)
+    made.setObjectName("small")
+    made.setToolTip(name)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return made
+
+
+def small_button_for(action: QAction, text: str) -> QPushButton:
+    made = small_button(text, action.iconText(), action.trigger)
+    made.setToolTip(f"{action.iconText()} ({action.shortcut().toString()})")
+    return made
+
+
 def button_for(action: QAction, text: str, primary: bool = False) -> QPushButton:
     """It takes no focus from a click, so the keys keep working on the list."""
     keys = action.shortcut().toString()
@@ -108,6 +124,37 @@ class Pane(QFrame):
         self.heading = ElidedLabel(title, "heading")
         self.header.addWidget(self.heading)
         self.column.addLayout(self.header)
+
+
+class TabbedPane(Pane):
+    """Its heading is a row of tabs, of which those that do not apply are hidden."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__(title)
+        self.heading.hide()
+        self.tabs, self._pages = (
+            named(QTabBar(drawBase=False, expanding=False), title),
+            QStackedWidget(),
+        )
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.tabs.setUsesScrollButtons(False)
+        self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
+        self.header.addWidget(self.tabs)
+        self.column.addWidget(self._pages)
+
+    def add_tab(self, name: str, page: QWidget) -> None:
+        self._pages.addWidget(page)
+        self.tabs.addTab(name)
+
+    def show_tab(self, page: QWidget) -> None:
+        self.tabs.setCurrentIndex(self._pages.indexOf(page))
+
+    def offer_tab(self, page: QWidget, offered: bool) -> None:
+        if not offered and self._pages.currentWidget() is page:
+            self.tabs.setCurrentIndex(0)
+        if self.tabs.isTabVisible(at := self._pages.indexOf(page)) != offered:
+            self.tabs.setTabVisible(at, offered)
+            self.tabs.updateGeometry()
 
 
 class Form(QDialog):

@@ -70,6 +70,12 @@ QPushButton {{ border: 1px solid {line}; border-radius: 4px; padding: 4px 10px;
 QPushButton:hover, QPushButton:focus {{ border-color: {accent} }}
 QPushButton:disabled {{ color: {muted} }}
 QPushButton#primary:enabled {{ background: {accent}; color: {base}; border-color: {accent} }}
+QPushButton#small {{ border-color: transparent; background: transparent; padding: 1px 6px }}
+QPushButton#small:hover, QPushButton#small:focus {{ border-color: {accent} }}
+QTabBar::tab {{ color: {muted}; font-weight: 600; padding: 3px 2px; margin-right: 10px;
+    border-bottom: 2px solid transparent }}
+QTabBar::tab:selected {{ color: {text}; border-color: {accent} }}
+QTabBar::tab:only-one {{ border-color: transparent }}
 QPushButton::menu-indicator {{ width: 0 }}
 QScrollBar {{ background: transparent }}
 QScrollBar:vertical {{ width: 10px }}

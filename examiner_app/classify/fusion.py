@@ -1,0 +1,27 @@
+"""Join the document's probabilities with those of its single claims."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from examiner_app.classify.claims import Likely, ScoredClaim
+from examiner_app.domain.arrays import Floats, Ints
+
+WEIGHTS = (0.5, 0.3, 0.2)
+"""Of the document, of its best independent claim for a group, and of its best dependent one.
+Among the best by tools/part_weights.py, and the best of those on dev patents."""
+
+
+def fuse(
+    groups: Ints, likely: Floats, claims: Sequence[ScoredClaim], weights: Sequence[float] = WEIGHTS
+) -> Likely:
+    """An office gives a symbol for what any one claim has, which a mean over them would drown.
+    Groups that only a claim has found come last."""
+    if not (claims := [claim for claim in claims if len(claim.groups)]):
+        return groups, likely
+    added = np.setdiff1d(np.concatenate([claim.supported for claim in claims]), groups)
+    groups, likely = np.append(groups, added), np.append(likely, np.zeros(len(added)))
+    independent = [claim.of(groups) for claim in claims if claim.claim.parent is None]
+    dependent = [claim.of(groups) for claim in claims if claim.claim.parent is not None]
+    best = [np.max(rows or [likely], axis=0) for rows in (independent, dependent)]
+    return groups, np.asarray(weights) @ [likely, *best]

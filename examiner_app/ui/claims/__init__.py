@@ -1,0 +1,1 @@
+"""The claims, as a tree and as a grid against the symbols."""
