@@ -19,7 +19,15 @@ from examiner_app.artifacts.model import Model
 from examiner_app.domain.progress import chunks
 from examiner_app.storage.locations import shipped
 from examiner_app.text.gloss import phrase_key
-from examiner_app.text.lexicon import COGNATE, STEM, Lexicon, skeleton_of, spelled, stem_of
+from examiner_app.text.lexicon import (
+    COGNATE,
+    MIN_PART,
+    STEM,
+    Lexicon,
+    skeleton_of,
+    spelled,
+    stem_of,
+)
 from examiner_app.text.words import STOP_WORDS, Words, words_of
 
 ROUNDS = 5
@@ -29,19 +37,20 @@ NOTHING = 0.06
 MIN_TEXTS = 3
 WHOLE_FROM = 12
 """A rarer German word is aligned in its parts."""
-GLOSSARY_SHARE = 0.6
+GLOSSARY_SHARE = 0.7
 CHOICES, MIN_SHARE = 4, 0.06
 FUNCTION_WORDS = {
     "de": """der die das dem den des:the; ein eine einer einem einen eines:a; und sowie:and;
     oder bzw:or; ist wird:is; sind werden:are; mit:with; von vom:of; zu zur zum:to; fur:for;
     in im:in; an am auf:on; aus:from; bei beim:at; durch:by; als:as; dass:that; wobei:wherein;
     welche welcher welches:which; nicht:not; kann konnen:can; nach:according; dadurch:thereby;
+    jede jeder jedes jedem jeden:each; hat haben:has; diese dieser dieses diesem diesen:this;
     sich es um so:""",
     "fr": """le la les l:the; un une:a; de d du des dun dune:of; et:and; ou:or; est:is; sont:are;
     avec:with; a au aux:to; pour:for; dans en:in; sur:on; par:by; que qu:that; qui lequel laquelle
     lesquels lesquelles:which; ledit ladite lesdits lesdites dudit audit desdits desdites:said;
     ce cet cette ces:this; son sa ses leur leurs:its; pas:not; peut peuvent:can; etre etant:being;
-    chaque:each; plus:more; se s ne n on il elle y ainsi:""",
+    chaque:each; quelconque:any; ont:have; plus:more; se s ne n on il elle y ainsi:""",
 }
 
 
@@ -135,7 +144,10 @@ def learn(language, pairs, known):
         (english[0][a], english[0][b]): count for (a, b), count in order.items() if count > 1
     }
     totals = dict(zip(foreign[0], occurrences.tolist(), strict=True))
-    return {word: meanings(counts, totals[word], bigrams) for word, counts in found.items()}
+    return {
+        word: meanings(counts, totals[word], bigrams if word[8:] else {})
+        for word, counts in found.items()
+    }
 
 
 def meanings(counts, occurrences, bigrams):
@@ -148,7 +160,7 @@ def meanings(counts, occurrences, bigrams):
     (one, often), *others = merged.most_common()
     for other, count in others[:1]:
         pair = max([(one, other), (other, one)], key=lambda pair: bigrams.get(pair, 0))
-        if often + count > 1.15 * occurrences and bigrams.get(pair, 0) > 0.3 * occurrences:
+        if often + count > 1.35 * occurrences and bigrams.get(pair, 0) > 0.3 * occurrences:
             return Counter({" ".join(pair): occurrences})
     return merged if often > 0.25 * occurrences else Counter()
 
@@ -168,7 +180,10 @@ def entries(language, learned, spellings):
             and word not in known
         ):
             continue  # the translator only copied it
+        if len(word) <= MIN_PART and word not in terms:
+            continue  # most are fragments, which would turn up inside compounds
         written = Counter(terms.get(word, ()))
+        written.update(terms.get(word[:-1], ()) if word[-1] in "ns" and word[4:] else ())
         weight = GLOSSARY_SHARE
         if not written and " " not in word and len(stem) > 3:
             written, weight = from_glossary.get(stem, Counter()), GLOSSARY_SHARE * 30 / (30 + total)

@@ -92,6 +92,7 @@ class Corpus:
 
     def others(self, rows: Ints, patent: Patent) -> Ints:
         """Positions in rows of all but the patent itself: it is no evidence for its own labels."""
+        patent = patent.part_of or patent
         other = (self.keys[rows] != patent.keys).all(axis=1)
         if self.copies:
             other &= ~np.isin(self.keys[rows, 1], np.array(self.copies(patent), np.int64))

@@ -58,7 +58,7 @@ class ScoredClaim:
 
     def best(self, count: int) -> Ints:
         """Positions in `groups`. For a dependent claim, what its parents have counts less."""
-        return top_k(self.likely - 0.8 * np.minimum(self.inherited, self.likely), count)
+        return top_k(self.likely - 0.95 * np.minimum(self.inherited, self.likely), count)
 
     def field(self, scheme: Scheme) -> tuple[int, float]:
         """The likeliest subclass, and its share of the probability."""

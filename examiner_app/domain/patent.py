@@ -45,6 +45,7 @@ class Patent:
     """The path and size of the PDF that it was read from."""
     pages: tuple[tuple[int, int], ...] = field(default=(), compare=False, repr=False)
     """Offsets in `text`, ascending, each with the page that it is on from there, from 0."""
+    part_of: Patent | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         for name in ("claims", "cpc", "inventive", "ipc"):
@@ -85,8 +86,8 @@ class Patent:
         return next((page for start, page in reversed(self.pages) if start <= offset), 0)
 
     def part(self, text: str) -> Patent:
-        """Some of its text, to be ranked alone. With its number, it does not vote on itself."""
-        return Patent(self.id, abstract=text)
+        """Some of its text, to be ranked alone. The whole must not vote on it."""
+        return Patent(abstract=text, part_of=self)
 
     def shortened(self) -> Patent:
         """Only its lead, which is all that the indexes read."""

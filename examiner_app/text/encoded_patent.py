@@ -52,11 +52,6 @@ class EncodedPatent:
         return first.opening_lines(title.count("\n") + 1)
 
     @cached_property
-    def translated_share(self) -> float:
-        """Of the text's weight."""
-        return float(self.weights @ [bool(passage.language) for passage in self.passages])
-
-    @cached_property
     def bags(self) -> sparse.csr_array:
         """Passages by tokens."""
         return self._batch.bags[self._rows]

@@ -14,7 +14,7 @@ from examiner_app.text.lexicon import Choices, Lexicon, spelled
 from examiner_app.text.words import Words, locate_words, words_of
 from examiner_app.text.words_encoder import WordsEncoder
 
-CONTEXT_WEIGHT = 8.0
+CONTEXT_WEIGHT = 6.0
 """Of a choice's cosine with the rest of the text, against the log of its probability."""
 LONGEST_PHRASE = 4
 _JOINING = frozenset(["de", "d", "du", "des", "a"])

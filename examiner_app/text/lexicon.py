@@ -15,8 +15,14 @@ STEM, COGNATE = "~", "="
 MIN_PART = 3
 MAX_WORD = 48
 _ENDINGS = {"de": ("e", "n", "s", "en", "er", "es", "em", "ern"), "fr": ("s", "e", "x", "es")}
+_PREFIXES = frozenset(
+    "der die das dem den des ein eine einer auf aus bei vor mit nach durch uber zusammen".split()  # noqa: SIM905
+)
 _LINKS = ("", "s", "n", "en", "es", "e")
 """What may stand between the parts of a German compound."""
+_PARTICIPLE = re.compile(
+    r"(ab|an|auf|aus|ein|um|vor|zu|zusammen)?(?:ge|zu)?(\w{3,}?)(?:e?t|e?nd|bar)(?:e[nrsm]?)?"
+)
 _ELIDED = re.compile(r"(?:[ldsnc]|qu|jusqu|lorsqu)(?=[aeiouyh])")
 _SPELLINGS = str.maketrans({"ß": "ss", "œ": "oe", "æ": "ae"})
 _TYPED_UMLAUT = re.compile(r"(?<=[aou])(?<![qae]u)e")
@@ -99,8 +105,10 @@ class Lexicon:
     def _related(self, word: str) -> Choices:
         if len(word) < 5:
             return ()
-        stem = self.choices(STEM + stem_of(word, self.language))
-        return stem or self.choices(COGNATE + skeleton_of(word))
+        keys = [STEM + stem_of(word, self.language)]
+        if self.language == "de" and (verb := _PARTICIPLE.fullmatch(word)):
+            keys += [f"{verb[1] or ''}{verb[2]}{ending}" for ending in ("en", "n", "ung")]
+        return next(filter(None, map(self.choices, [*keys, COGNATE + skeleton_of(word)])), ())
 
     def _split(self, word: str) -> tuple[Part, ...]:
         """Into few and long parts. Letters that belong to none cost the most."""
@@ -113,11 +121,13 @@ class Lexicon:
                     options.append((cost, (*best[start][1], (start, end, found[0]))))
             best.append(min(options, key=lambda option: option[0]))
         parts = best[-1][1]
-        covered = sum(end - start for start, end, _ in parts)
-        return parts if covered >= max(0.65 * len(word), 5) else ()
+        covered = sum(end - start for start, end, choices in parts if choices[0][0])
+        return parts if covered >= max(0.55 * len(word), 5) else ()
 
     def _as_part(self, piece: str, is_last: bool) -> tuple[Choices, float] | None:
-        """With what it costs to read the piece so."""
+        """With what it costs to read the piece so. A preposition in a verb means little."""
+        if piece in _PREFIXES:
+            return None if is_last else ((("", 1.0),), 0.3)
         for link in ("", *_ENDINGS["de"]) if is_last else _LINKS:
             base = piece.removesuffix(link)
             if piece.endswith(link) and len(base) >= MIN_PART and (found := self.choices(base)):

@@ -111,7 +111,7 @@ def _samples(
         settled = bool(patent.cpc) or settled_by_ipc(whole, symbols, True)
         return places, np.where(settled, right, np.nan)
 
-    if not patent.cpc:
+    if not (patent.cpc or patent.claims):  # with claims, `likely` is not yet what a user sees
         by_view = {view: (s.top_labels, s.shares) for view, s in scored.candidates.by_view.items()}
         for view, groups in ({"": (scored.nodes, likely)} | by_view).items():
             ipc = IpcGroups.of(condition.pipeline.bundle, *groups)

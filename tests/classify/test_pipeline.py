@@ -48,11 +48,8 @@ def test_every_view_scores_with_scheme_and_corpus(classifier):
         ("Hello, how are you today? Thanks for your help!", "Nothing to classify"),
         ("1234 5678 90.12", "Nothing to classify"),
         ("H04L 9/32, H04L 9/08", "Nothing to classify"),
-        (
-            "Eine Vorrichtung zum Kühlen einer Batterie mit einer Platte und einer Pumpe.",
-            "language",
-        ),
-        ("Un dispositif pour le refroidissement d'une batterie avec une plaque.", "language"),
+        ("Een inrichting voor het koelen van een batterij met een plaat en een pomp.", "language"),
+        ("Un dispositivo para enfriar una batería con una placa.", "language"),
         ("一种电池冷却装置，包括冷却板和泵。", "language"),
         ("Устройство для охлаждения аккумулятора содержит пластину и насос.", "language"),
     ],

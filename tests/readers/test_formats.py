@@ -124,7 +124,7 @@ def test_a_german_document_is_ranked_from_its_english_parts(read, classifier):
     assert (patent.language, patent.original[0], len(patent.claims)) == ("de", "Rotorblatt", 1)
     assert (patent.cpc, patent.inventive) == (("F03D1/06", "F03D7/00"), ("F03D1/06",))
     assert ranking.labels[0].symbol == "F03D1/06"
-    assert patent.claims == ("1. A wind turbine rotor blade.",)
+    assert patent.claims == ("A wind turbine rotor blade.",)
     assert classifier.rank(only_german).labels[0].symbol == "F03D1/06"
 
 

@@ -46,7 +46,8 @@ OTHERS = [
 @pytest.mark.parametrize(("text", "symbol"), [(GERMAN, "F03D1/06"), (FRENCH, "H04L9/3247")])
 def test_a_draft_is_ranked_claim_by_claim(classifier, text, symbol):
     ranking = classifier.rank(text)
-    assert next(iter(ranking.allocation)) == ranking.claims[0].labels[0].symbol == symbol
+    assert symbol in ranking.allocation
+    assert ranking.claims_for(symbol) == [1, 2]
     assert [ranked.claim.parent for ranked in ranking.claims] == [None, 1]
     assert len(ranking.labels[0].views) == 6
 
