@@ -31,7 +31,11 @@ ADDED = 0.15
 ADDED_RATIO = 2.5
 ADDED_WEIGHT = 0.8
 """Of what a dependent claim adds, against its context."""
+CLEAR_ALONE = 0.45
+ALONE_WEIGHT = 0.6
+"""A group that the addition makes so likely without that context counts, at this weight."""
 CLEAR_FIELD = 0.5
+_FEATURE_WORDS = 5
 _NEGLIGIBLE = 0.005
 _CLAIM_CHARACTERS = 5000
 
@@ -81,12 +85,14 @@ def score_claims(
     texts = [patent.part(_own_text(claims[at], categories)) for at in ranked]
     encoded = dict(zip(ranked, encode_batch(texts, bundle.model.words), strict=True))
     vectors, roots, parents = _in_context(claims, encoded)
-    by_words: dict[int, Likely] = {}
-    found = score_vectors(bundle, np.stack([*vectors.values()])) if vectors else []
-    for at, scores in zip(vectors, found, strict=True):
-        order = np.argsort(scores.top_labels)
-        likely = calibration.of_view(WORDS, np.log(scores.shares[order]), encoded[roots[at]])
-        by_words[at] = scores.top_labels[order], likely
+    by_words = _by_words(bundle, calibration, vectors, {at: encoded[roots[at]] for at in vectors})
+    # In its parent's context, a feature from another field would never lead.
+    features = {at: encoded[at].vector for at in parents if encoded[at].subject_words >= _FEATURE_WORDS}
+    for at, (groups, likely) in _by_words(bundle, calibration, features, encoded).items():
+        clear = likely >= CLEAR_ALONE
+        both = np.union1d(groups[clear], by_words[at][0])
+        alone = ALONE_WEIGHT * look_up(groups, likely * clear, both)
+        by_words[at] = both, np.maximum(look_up(*by_words[at], both), alone)
     main = [at for at in vectors if roots[at] == at][:BY_ALL_VIEWS]
     better = by_all_views([encoded[at] for at in main]) if main else []
     best, nothing = by_words | dict(zip(main, better, strict=True)), (np.zeros(0, int), np.zeros(0))
@@ -96,6 +102,21 @@ def score_claims(
         above = (look_up(*by_words.get(row, nothing), groups) for row in parents.get(at, ()))
         scored.append(ScoredClaim(claim, groups, likely, np.max([0 * likely, *above], axis=0)))
     return scored
+
+
+def _by_words(
+    bundle: Bundle,
+    calibration: Calibration,
+    vectors: Mapping[int, Floats],
+    texts: Mapping[int, EncodedPatent],
+) -> dict[int, Likely]:
+    found = score_vectors(bundle, np.stack([*vectors.values()])) if vectors else []
+    likely = {}
+    for at, scores in zip(vectors, found, strict=True):
+        order = np.argsort(scores.top_labels)
+        shares = np.log(scores.shares[order])
+        likely[at] = scores.top_labels[order], calibration.of_view(WORDS, shares, texts[at])
+    return likely
 
 
 def _own_text(claim: Claim, categories: Mapping[int, Category | None]) -> str:

@@ -21,12 +21,7 @@ def ruled(ruled_bundle):
 def test_a_second_invention_and_a_dependent_claims_feature_are_found(classifier):
     ranking = classifier.rank(toy.TWO_INVENTIONS)
     best = {r.claim.number: [label.symbol for label in r.labels[:1]] for r in ranking.claims}
-    assert (best[1], best[3], best[6], best[7]) == (
-        ["H01M10/613"],
-        [],
-        ["H04L9/3247"],
-        ["H04L9/08"],
-    )
+    assert (best[1], best[3], best[6]) == (["H01M10/613"], [], ["H04L9/3247"])
     assert ranking.claims[-1].adds == ("H04L9/08",)
     assert ranking.fields == {"H01M": [1], "H04L": [6]}
     assert ranking.allocation["H01M10/613"] is Role.FIRST

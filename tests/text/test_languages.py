@@ -61,7 +61,7 @@ def test_any_other_language_gets_a_statement(starter, text):
 def test_words_are_shaded_in_the_examiners_text_also_inside_a_compound(classifier, view):
     text = "Ein Batteriezellenkühlkörper wird von einer Flüssigkeit durchströmt und ist aus Kupfer."
     totals = classifier.explain(text, "H01M10/613", view).totals(text)
-    assert max(totals, key=totals.get).startswith(("batterie", "kühl"))
+    assert min(totals["batterie"], totals["kühlkörper"]) > max(0, totals.get("kupfer", 0))
     assert "batteriezellenkühlkörper" not in totals
 
 
