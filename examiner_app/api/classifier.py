@@ -26,7 +26,7 @@ from examiner_app.evaluation.measure import Evaluation, labelled, measure
 from examiner_app.evaluation.metrics import Scores
 from examiner_app.readers.files import Pasted, read_patents
 from examiner_app.readers.formats import is_structured
-from examiner_app.readers.plain_text import read_text
+from examiner_app.readers.segmenter import read_text
 from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.artifact_folder import open_artifact
 from examiner_app.storage.locations import bundle_in_use, shipped

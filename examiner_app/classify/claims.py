@@ -87,7 +87,9 @@ def score_claims(
     vectors, roots, parents = _in_context(claims, encoded)
     by_words = _by_words(bundle, calibration, vectors, {at: encoded[roots[at]] for at in vectors})
     # In its parent's context, a feature from another field would never lead.
-    features = {at: encoded[at].vector for at in parents if encoded[at].subject_words >= _FEATURE_WORDS}
+    features = {
+        at: encoded[at].vector for at in parents if encoded[at].subject_words >= _FEATURE_WORDS
+    }
     for at, (groups, likely) in _by_words(bundle, calibration, features, encoded).items():
         clear = likely >= CLEAR_ALONE
         both = np.union1d(groups[clear], by_words[at][0])

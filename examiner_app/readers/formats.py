@@ -17,7 +17,7 @@ from examiner_app.readers import result_lists
 from examiner_app.readers.encoding import SAMPLE_BYTES, open_text
 from examiner_app.readers.json_lines import read_json
 from examiner_app.readers.patents_view import PatentsViewJoin, is_patents_view
-from examiner_app.readers.plain_text import read_text
+from examiner_app.readers.segmenter import read_text
 from examiner_app.readers.tables import Record, read_csv, read_workbook, separator_of
 from examiner_app.storage.locations import OUTPUT_PART
 
@@ -97,7 +97,7 @@ class Reader:
             return chain(io.StringIO(opening + _line(stream, name)), rest)
 
         if _HTML.match(opening):
-            from examiner_app.readers.google_patents import read_google_patents
+            from examiner_app.readers.web_pages import read_google_patents
 
             yield read_google_patents(opening + stream.read(6 * MAX_CHARACTERS), name)
         elif _XML.match(opening):

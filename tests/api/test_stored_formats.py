@@ -13,7 +13,7 @@ import toy
 from examiner_app import Classifier, SchemeProject, Workspace
 from examiner_app.domain.ranking import Role
 from examiner_app.own_schemes.definition import SchemeClass
-from examiner_app.readers.plain_text import read_text
+from examiner_app.readers.segmenter import read_text
 
 
 @pytest.fixture(autouse=True)

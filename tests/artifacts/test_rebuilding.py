@@ -11,7 +11,7 @@ import toy
 
 from examiner_app import Classifier, Patent, SchemeProject, Workspace
 from examiner_app.domain.decision import Decision
-from examiner_app.readers.plain_text import read_text
+from examiner_app.readers.segmenter import read_text
 
 OLD = toy.OUTLINE.replace("F03D7/00", "F03D1/07|2|Old blades\nF03D9/00|0|Old uses\nF03D7/00")
 

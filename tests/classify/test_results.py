@@ -7,7 +7,7 @@ import toy
 from examiner_app import Classifier, Learner, Patent, Request, read_patents
 from examiner_app.domain.decision import Decision
 from examiner_app.domain.ranking import EarlierDecision
-from examiner_app.readers.plain_text import read_text
+from examiner_app.readers.segmenter import read_text
 
 HUB = """Bicycle hub with a ratchet freewheel
 A rear hub has a shell, a body for the sprockets and two toothed rings that magnets press together.

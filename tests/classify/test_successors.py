@@ -8,7 +8,7 @@ from examiner_app import Classifier
 from examiner_app.domain.decision import Decision
 from examiner_app.domain.ranking import Role
 from examiner_app.domain.revisions import changes_between, summarise
-from examiner_app.readers.plain_text import read_text
+from examiner_app.readers.segmenter import read_text
 from examiner_app.readers.title_list import read_title_list
 
 OLD = (

@@ -6,7 +6,7 @@ import pytest
 import toy
 
 from examiner_app.ltr.features import build_features, mass_beneath, view_features
-from examiner_app.readers.plain_text import read_text
+from examiner_app.readers.segmenter import read_text
 from examiner_app.text.encoded_patent import encode_patents
 from examiner_app.views.base import ViewScores
 

@@ -14,7 +14,7 @@ from examiner_app.domain.claims import is_independent
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.numbers import parse_id, publication_id
 from examiner_app.domain.printed import find_symbols, repair_symbol
-from examiner_app.readers.plain_text import read_text
+from examiner_app.readers.segmenter import read_text
 from examiner_app.readers.xml.markup import cut_documents
 
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox
 from examiner_app import Patent, Workspace
 from examiner_app.domain.decision import Decision, Verdict
 from examiner_app.domain.ranking import Role
-from examiner_app.readers.plain_text import read_text
+from examiner_app.readers.segmenter import read_text
 from examiner_app.storage.locations import default_workspace
 from examiner_app.ui.background import jobs
 

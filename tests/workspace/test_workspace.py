@@ -15,7 +15,7 @@ from examiner_app import Classifier, Learner, Patent, Workspace
 from examiner_app.domain.decision import Decision, Review, Verdict
 from examiner_app.domain.errors import InputError, StoreError
 from examiner_app.domain.ranking import Role
-from examiner_app.readers.plain_text import read_text
+from examiner_app.readers.segmenter import read_text
 from examiner_app.storage.locations import default_workspace
 
 SYMBOLS = ["H04L9/32", "H04L9/08", "Y02E60/10", "F25B2313/0233"]

@@ -10,7 +10,7 @@ from examiner_app.domain.progress import Progress
 from examiner_app.readers.front_page import number_in, symbols_in
 from examiner_app.readers.pdf.layout import mend_words, page_lines
 from examiner_app.readers.pdf.pages import read_pages
-from examiner_app.readers.plain_text import read_text
+from examiner_app.readers.segmenter import read_text
 
 _CODE = re.compile(r"\((1[0129]|2[12]|30|4[35]|5[1247]|7[1-5])\)\s*(?=[A-ZА-Я(])")
 """Of a front page's fields. A draft's reference numerals run on in lower case."""

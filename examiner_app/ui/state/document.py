@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, Signal
 
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.patent import Patent
-from examiner_app.readers.plain_text import read_text
+from examiner_app.readers.segmenter import read_text
 from examiner_app.workspace.workspace import Workspace
 
 
