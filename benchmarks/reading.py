@@ -9,6 +9,7 @@ import time
 import zipfile
 
 import pypdfium2
+from expected_fields import checks
 from rig import DATA, EXAMINER, WORK, bundle, run, show
 
 from examiner_app import Classifier, read_patents
@@ -17,36 +18,18 @@ DOCUMENTS = DATA / "documents"
 
 
 def fields():
-    right = {}
-    for expected in map(json.loads, (DOCUMENTS / "expected.jsonl").read_text("utf-8").splitlines()):
-        seconds, _ = run(
-            [*EXAMINER, "read", DOCUMENTS / expected["file"], "--format", "jsonl"],
-            out := WORK / "read.jsonl",
-            stderr=subprocess.DEVNULL,
-        )
-        record, start = (
-            json.loads(out.read_bytes().splitlines()[0]),
-            expected["abstract_starts"] or "",
-        )
-        found = record | {
-            "abstract_starts": record["abstract"][: len(start) or None],
-            "claims": len(record["claims"]),
-        }
-        for name in ("id", "title", "abstract_starts", "claims", "cpc"):
-            same = (found[name] or None) == (expected[name] or None)
-            right.setdefault("PDF" if expected["kind"].startswith("pdf") else "other", []).append(
-                same
-            )
-            if not same:
-                print(f"  {expected['file']}: {name} is {found[name]!r}, not {expected[name]!r}")
-        if expected["kind"] == "pdf-scanned":
-            show(
-                "OCR",
-                seconds / len(pypdfium2.PdfDocument(DOCUMENTS / expected["file"])),
-                "s a page",
-            )
-    for kind, checks in right.items():
-        show(f"{kind} files: fields right", sum(checks), f"of {len(checks)}")
+    for folder in (DOCUMENTS, DATA / "cases" / "real", DATA / "cases" / "small"):
+        lines = (folder / "expected.jsonl").read_text("utf-8").splitlines()
+        found = [check for case in map(json.loads, lines) for check in checks(folder, case)]
+        print(*(f"  {what}\n" for right, what in found if not right), sep="", end="")
+        show(f"{folder.name}: fields right", sum(right for right, _ in found), f"of {len(found)}")
+
+
+def scan():
+    path, times = DOCUMENTS / "pdf_scanned_au2014292546.pdf", [time.perf_counter()]
+    list(read_patents(path, on_preview=lambda _: times.append(time.perf_counter())))
+    show("a scan's first page", times[1] - times[0], "s")
+    show(f"all its {len(pypdfium2.PdfDocument(path))} pages", time.perf_counter() - times[0], "s")
 
 
 def speed():
@@ -118,5 +101,5 @@ def limits():
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("fields", "speed", "pdf_and_text", "limits"):
+    for part in sys.argv[1:] or ("fields", "scan", "speed", "pdf_and_text", "limits"):
         globals()[part]()

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from examiner_app.classify.claims import Likely, ScoredClaim
+from examiner_app.classify.claims import Likely, ScoredClaim, overlap
 from examiner_app.domain.arrays import Floats, Ints
 
 WEIGHTS = (0.5, 0.3, 0.2)
 """Of the document, of its best independent claim for a group, and of its best dependent one.
 Among the best by tools/part_weights.py, and the best of those on dev patents."""
+APART = 0.8
+SAME_INVENTION = 0.2
+_COMPARED = 40
 
 
 def fuse(
@@ -24,4 +27,15 @@ def fuse(
     independent = [claim.of(groups) for claim in claims if claim.claim.parent is None]
     dependent = [claim.of(groups) for claim in claims if claim.claim.parent is not None]
     best = [np.max(rows or [likely], axis=0) for rows in (independent, dependent)]
-    return groups, np.asarray(weights) @ [likely, *best]
+    return groups, np.maximum(np.asarray(weights) @ [likely, *best], _apart(groups, claims))
+
+
+def _apart(groups: Ints, claims: Sequence[ScoredClaim]) -> Floats:
+    """Where claims are to separate inventions, each one's groups are about as likely as they
+    would be in a patent of its own."""
+    independent = [claim for claim in claims if claim.claim.parent is None][:_COMPARED]
+    rows = [np.zeros(len(groups))]
+    for claim in independent[1:]:
+        if (weight := 1 - overlap(claim, independent[0]) / SAME_INVENTION) > 0:
+            rows += [APART * weight * one.of(groups) for one in (claim, independent[0])]
+    return np.max(rows, axis=0)

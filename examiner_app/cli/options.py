@@ -14,6 +14,22 @@ bundle_option = click.option("--bundle", type=FOLDER, help="Use this bundle, not
 fast_option = click.option("--fast", is_flag=True, help="Rank by the words view alone.")
 
 
+def _pairs(context: click.Context, option: click.Parameter, text: str | None) -> dict[str, str]:
+    pairs = [pair.partition("=") for pair in text.split(",")] if text else []
+    if not all(field.strip() and column.strip() for field, _, column in pairs):
+        raise click.BadParameter("write it as title=2,abstract=Summary")
+    return {field.strip().lower(): column for field, _, column in pairs}
+
+
+columns_option = click.option(
+    "--columns",
+    metavar="FIELD=COLUMN,...",
+    callback=_pairs,
+    help="A table's columns for id, title, abstract, claims, description, cpc or ipc: "
+    "by heading or position. Remembered for tables with the same headings.",
+)
+
+
 def format_option(*formats: str) -> Callable[[Command], Command]:
     return click.option(
         "--format", "form", type=click.Choice(formats), default=formats[0], show_default=True

@@ -7,7 +7,13 @@ from typing import Any
 
 import click
 
-from examiner_app.cli.options import FOLDER, bundle_option, fast_option, format_option
+from examiner_app.cli.options import (
+    FOLDER,
+    bundle_option,
+    columns_option,
+    fast_option,
+    format_option,
+)
 from examiner_app.cli.terminal import patents_in, print_table, printable, progress_bars
 from examiner_app.domain.errors import InputError
 from examiner_app.storage.locations import bundle_in_use, default_bundle, default_workspace
@@ -34,6 +40,7 @@ _WORDS_LISTED = 15
     "--without", metavar="SYMBOL", multiple=True, help="Leave this place out. May be repeated."
 )
 @click.option("--no-decisions", is_flag=True, help="Do not let your finished patents vote.")
+@columns_option
 @format_option("table", "jsonl", "csv")
 @click.option(
     "--out", type=FOLDER, help="Write parts of JSON Lines or CSV here. Run again to resume."
@@ -49,6 +56,7 @@ def classify(
     level: str,
     by_claim: bool,
     no_decisions: bool,
+    columns: dict[str, str],
     form: str,
     out: Path | None,
     cluster: str | None,
@@ -83,14 +91,14 @@ def classify(
             "workspace": workspace,
             "by_claim": by_claim,
         }
-        _classify_into(out, files, request, form=form.replace("table", "jsonl"), **options)
+        _classify_into(out, files, columns, request, form=form.replace("table", "jsonl"), **options)
         return
     classifier = Classifier.open(bundle, corpus=not request.fast)
     if workspace:
         from examiner_app.workspace.learner import Learner
 
         Learner(classifier, workspace).catch_up()
-    with patents_in(files) as patents:
+    with patents_in(files, columns) as patents:
         results = classifier.rank_many(patents, request)
         if form == "table":
             print_rankings(results, classifier.scheme, by_claim)
@@ -98,14 +106,16 @@ def classify(
             WRITERS[form](results, classifier.scheme, sys.stdout, by_claim)
 
 
-def _classify_into(out: Path, files: tuple[str, ...], request: Any, **options: Any) -> None:
+def _classify_into(
+    out: Path, files: tuple[str, ...], columns: dict[str, str], request: Any, **options: Any
+) -> None:
     from examiner_app.api.batch import classify_into
 
     if missing := [file for file in files if file != "-" and not Path(file).exists()]:
         raise InputError(f"There is no {missing[0]}. Nothing in {out} was changed.")
     if options["cluster"]:
         click.echo(f"Sending the patents' text to the workers of {options['cluster']}.", err=True)
-    with patents_in(files) as patents:
+    with patents_in(files, columns) as patents:
         with progress_bars() as progress:
             ranked, skipped = classify_into(out, patents, request, progress=progress, **options)
         click.echo(f"Ranked {ranked:,} patents into {out}; {skipped:,} were done before.", err=True)
@@ -113,12 +123,13 @@ def _classify_into(out: Path, files: tuple[str, ...], request: Any, **options: A
 
 @click.command()
 @click.argument("files", nargs=-1, required=True)
+@columns_option
 @format_option("table", "jsonl")
-def read(files: tuple[str, ...], form: str) -> None:
+def read(files: tuple[str, ...], columns: dict[str, str], form: str) -> None:
     """Show what is understood of each patent in FILES, which may be folders."""
     from examiner_app.cli.documents import WRITERS
 
-    with patents_in(files) as patents:
+    with patents_in(files, columns) as patents:
         for patent in patents:
             WRITERS[form](patent)
 

@@ -1,7 +1,7 @@
 """Tables on standard output, and progress on standard error."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -63,7 +63,9 @@ def progress_bars() -> Iterator[Progress]:
 
 
 @contextmanager
-def patents_in(files: Sequence[str]) -> Iterator[Iterator[Patent]]:
+def patents_in(
+    files: Sequence[str], columns: Mapping[str, str] | None = None
+) -> Iterator[Iterator[Patent]]:
     """Each fault is reported and the rest is read; the command then fails."""
     from examiner_app.readers.files import read_patents
 
@@ -75,6 +77,6 @@ def patents_in(files: Sequence[str]) -> Iterator[Iterator[Patent]]:
         print(printable(f"examiner: {fault}"), file=sys.stderr)
 
     with progress_bars() as progress:
-        yield read_patents(*files, on_fault=report, progress=progress)
+        yield read_patents(*files, on_fault=report, progress=progress, columns=columns)
     if failed:
         sys.exit(1)

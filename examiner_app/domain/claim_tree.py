@@ -101,13 +101,13 @@ def claim_tree(claims: Sequence[str]) -> tuple[Claim, ...]:
     return tuple(tree)
 
 
-def listed(numbers: Iterable[int]) -> str:
+def listed(numbers: Iterable[int], noun: str = "claim") -> str:
     """As `claims 1-3, 7`. The word keeps a spreadsheet from taking `1-3` for a date."""
     ascending = sorted(set(numbers))
     runs = groupby(enumerate(ascending), lambda pair: pair[1] - pair[0])
     spans = [[number for _, number in run] for _, run in runs]
     text = ", ".join(f"{span[0]}-{span[-1]}" if span[1:] else str(span[0]) for span in spans)
-    return f"claim{'s' * (len(ascending) > 1)} {text}" if text else "no claim"
+    return f"{noun}{'s' * (len(ascending) > 1)} {text}" if text else f"no {noun}"
 
 
 def numbers_in(text: str) -> frozenset[int]:

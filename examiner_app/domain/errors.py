@@ -13,6 +13,21 @@ class DocumentError(InputError):
     """One bad document, in a file whose others can still be read."""
 
 
+class UnclearColumns(InputError):
+    """A table whose columns only the user can name."""
+
+    def __init__(self, name: str, headings: tuple[str, ...], examples: tuple[str, ...]) -> None:
+        super().__init__(name, headings, examples)
+        self.name, self.headings, self.examples = name, headings, examples
+
+    def __str__(self) -> str:
+        return (
+            f"{self.name} is a table, but which of its columns hold the title, abstract or claims "
+            f"is unclear: {', '.join(self.headings[:12])}. Say it once, by heading or position, "
+            "as in `examiner read FILE --columns title=2,abstract=3`."
+        )
+
+
 class BundleError(ExaminerError):
     """A bundle or model that is missing, damaged, foreign or too new."""
 

@@ -15,6 +15,11 @@ _LISTED = re.compile(
 )
 _OLD_IPC = re.compile(r"([A-H]\d\d[A-Z])([ \d]{2}\d)(\d{2,4})", re.ASCII)
 _SCANNED = re.compile(r"([A-HY])(\w\w)([A-Z.])([\w/]{3,11})", re.ASCII)
+_CLASS = re.compile(
+    r"A(?:01|2[1-4]|4[1-7]|6[1-3])|B(?:0[1-9]|2[1-9]|3[0-3]|4[1-4]|6[0-8]|8[12])"
+    r"|C(?:0[1-9]|1[0-4]|2[1-35]|[34]0)|D(?:0[1-7]|10|21)|E(?:0[1-6]|21)"
+    r"|F(?:0[1-5]|1[5-7]|2[1-8]|4[12])|G(?:0[1-9]|1[0-26]|21)|H(?:0[1-5]|10)|Y(?:0[24]|10)|[A-H]99"
+)
 _AS_DIGITS = str.maketrans("OoQDIlLiSsBZ", "000011115582")
 
 
@@ -59,6 +64,11 @@ def find_symbols(text: str) -> list[str]:
         if number := int(group or padded):
             symbols.append(f"{subclass.upper()}{number}/{digits}")
     return symbols
+
+
+def in_a_class(symbol: str) -> bool:
+    """Whether the IPC or the CPC has its class."""
+    return bool(_CLASS.match(symbol))
 
 
 def repair_symbol(scanned: str) -> str | None:

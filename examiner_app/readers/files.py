@@ -6,7 +6,7 @@ import os
 import sys
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -34,12 +34,17 @@ def read_patents(
     *sources: Source,
     on_fault: Callable[[InputError], object] | None = None,
     progress: Progress = silent,
+    columns: Mapping[str, str] | None = None,
+    on_preview: Callable[[Patent], object] | None = None,
 ) -> Iterator[Patent]:
     """`-` is standard input.
 
     What cannot be read raises `InputError`, or is given to `on_fault` and passed over.
+    `columns` gives a table's column for each field, by heading or by position from 1, and is
+    remembered for tables with the same headings. `on_preview` gets a scan's first page while
+    the rest is read.
     """
-    reader = Reader(progress)
+    reader = Reader(progress, columns or {}, on_preview)
     for source in sources:
         for found in _read_source(reader, source):
             if isinstance(found, Patent):

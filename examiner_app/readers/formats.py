@@ -4,21 +4,30 @@ import gzip
 import io
 import re
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import PurePosixPath
 from typing import IO, TextIO
 
-from examiner_app.domain.errors import DocumentError, InputError
+from examiner_app.domain.errors import DocumentError, InputError, UnclearColumns
 from examiner_app.domain.patent import MAX_CHARACTERS, Patent
 from examiner_app.domain.progress import Progress, silent
-from examiner_app.readers import result_lists
+from examiner_app.readers.columns import is_number
 from examiner_app.readers.encoding import SAMPLE_BYTES, open_text
 from examiner_app.readers.json_lines import read_json
 from examiner_app.readers.patents_view import PatentsViewJoin, is_patents_view
+from examiner_app.readers.result_lists import is_header, read_ris, read_rows, separator_in
 from examiner_app.readers.segmenter import read_text
-from examiner_app.readers.tables import Record, read_csv, read_workbook, separator_of
+from examiner_app.readers.tables import (
+    HEADER_WITHIN,
+    Row,
+    column_name,
+    csv_rows,
+    records,
+    xls_sheets,
+    xlsx_sheets,
+)
 from examiner_app.storage.locations import OUTPUT_PART
 
 MAX_WHOLE_BYTES = 300 << 20
@@ -29,38 +38,33 @@ MAX_NESTING = 3
 _OPENING = 1 << 16
 
 _HTML = re.compile(
-    r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head)\b", re.I | re.S
+    r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.{0,2000}?-->\s*){0,3}"
+    r"<(?:!doctype html|html|head|body|meta|table)[\s>]",
+    re.I | re.S,
 )
 _XML = re.compile(r"\s*<(?:[?!]|[\w:-]+(?:\s+[\w:-]+\s*=|>\s*<))")
 _JSON = re.compile(r'\s*(?:(?:```|//|#).*\n\s*){0,9}(?:\[\s*)?\{\s*(?:["}]|$)')
 _APS = re.compile(r"(?:.{0,100}\n){0,3}PATN *\nWKU ")
-_UNREADABLE = {
-    b"\xd0\xcf\x11\xe0": "is encrypted, or an old Word or Excel file. Save it as DOCX or XLSX",
-    b"{\\rtf": "is RTF. Save it as DOCX or as plain text",
-}
+_RIS = re.compile(r"(?:.{0,200}\n){0,9}TY {1,2}- \w+\s*\n[A-Z][A-Z\d] {1,2}-")
+_RTF = re.compile(r"\s*\{\\rtf")
+_TABLE_FILE = re.compile(r"\.[ct]sv(?:\.gz)?$", re.IGNORECASE)
 
 ReadResults = Iterator[Patent | DocumentError]
 
 
-def _is_header(names: Sequence[str]) -> bool:
-    return is_patents_view(names) or result_lists.is_header(names)
-
-
-def _separator(opening: str) -> str | None:
-    return separator_of(opening.splitlines(), _is_header)
-
-
 def is_structured(text: str) -> bool:
-    """Whether pasted text is really a file's content: XML, JSON, APS or a table."""
+    """Whether pasted text is really a file's content, such as XML, JSON or a table."""
     opening = text[:_OPENING].replace("\r\n", "\n")
-    return any(form.match(opening) for form in (_HTML, _XML, _JSON, _APS)) or bool(
-        _separator(opening)
-    )
+    forms = _HTML, _XML, _JSON, _APS, _RIS, _RTF
+    return any(form.match(opening) for form in forms) or bool(separator_in(opening))
 
 
 @dataclass
 class Reader:
     progress: Progress = silent
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """The user's word on which column of a table holds each field."""
+    on_preview: Callable[[Patent], object] | None = None
     tables: PatentsViewJoin = field(default_factory=PatentsViewJoin)
 
     def read_bytes(self, raw: IO[bytes], name: str, depth: int = 0) -> ReadResults:
@@ -69,10 +73,9 @@ class Reader:
         stream = io.BufferedReader(_Filled(raw), SAMPLE_BYTES)
         if not (head := stream.peek()[:1024]):
             raise InputError(f"{name} is empty.")
-        for magic, why in _UNREADABLE.items():
-            if head.startswith(magic):
-                raise InputError(f"{name} {why}.")
-        if head.startswith(b"\x1f\x8b"):
+        if head.startswith(b"\xd0\xcf\x11\xe0"):
+            yield from self._read_sheets(xls_sheets(_whole(stream, name), name), name)
+        elif head.startswith(b"\x1f\x8b"):
             yield from self.read_bytes(
                 io.BufferedReader(gzip.GzipFile(fileobj=stream)), name, depth + 1
             )
@@ -84,10 +87,10 @@ class Reader:
         elif head.lstrip().startswith(b"%PDF-"):
             from examiner_app.readers.pdf.document import read_pdf
 
-            patent = read_pdf(_whole(stream, name), name, self.progress)
+            patent = read_pdf(_whole(stream, name), name, self.progress, self.on_preview)
             yield replace(patent, pages=()) if depth else patent
         else:
-            yield from self.read_characters(open_text(stream, name), name)
+            yield from self.read_characters(open_text(stream, name, errors="replace"), name)
 
     def read_characters(self, stream: TextIO, name: str) -> ReadResults:
         opening = stream.read(_OPENING)
@@ -97,9 +100,11 @@ class Reader:
             return chain(io.StringIO(opening + _line(stream, name)), rest)
 
         if _HTML.match(opening):
-            from examiner_app.readers.web_pages import read_google_patents
+            yield from self._read_page(opening + stream.read(6 * MAX_CHARACTERS), name)
+        elif _RTF.match(opening):
+            from examiner_app.readers.word import rtf_text
 
-            yield read_google_patents(opening + stream.read(6 * MAX_CHARACTERS), name)
+            yield read_text(rtf_text(opening + stream.read(10 * MAX_CHARACTERS), name))
         elif _XML.match(opening):
             from examiner_app.readers.xml.offices import read_office_xml
 
@@ -112,22 +117,50 @@ class Reader:
             from examiner_app.readers.aps import read_aps
 
             yield from read_aps(lines(), name)
-        elif _separator(opening):
-            yield from self._read_table(
-                read_csv(lines(), name, _is_header, result_lists.EXPECTED), name
-            )
+        elif _RIS.match(opening):
+            yield from read_ris(lines(), name)
+        elif opening.strip() and (
+            separator := separator_in(opening, bool(_TABLE_FILE.search(name)))
+        ):
+            yield from self._read_sheets([csv_rows(lines(), name, separator)], name)
         elif (text := opening + stream.read(MAX_CHARACTERS)).strip():
             yield read_text(text)
         else:
             raise InputError(f"{name} is empty.")
 
-    def _read_table(self, records: Iterable[Record], name: str) -> ReadResults:
-        rows = iter(records)
-        first = [row for row in [next(rows, None)] if row]
-        if first and is_patents_view(list(first[0][1])):
-            self.tables.add(chain(first, rows))
+    def _read_page(self, text: str, name: str) -> ReadResults:
+        from examiner_app.readers.web_pages import largest_table, parse_page, read_page
+
+        rows = largest_table(page := parse_page(text, name))
+        headers = (row for row in rows[:HEADER_WITHIN] if is_header(list(map(column_name, row))))
+        if (
+            any(headers)
+            and sum(len(cell) for row in rows for cell in row) > len(page.text_content()) / 2
+        ):
+            yield from self._read_sheets([iter(rows)], name)
         else:
-            yield from result_lists.read_result_list(chain(first, rows), name)
+            yield read_page(page, name)
+
+    def _read_sheets(self, sheets: Iterable[Iterator[Row]], name: str) -> ReadResults:
+        """A workbook's other sheets may hold the query or a chart."""
+        found, unclear = 0, list[UnclearColumns]()
+        for rows in sheets:
+            opening = list(islice(rows, HEADER_WITHIN))
+            if any(is_patents_view(list(map(column_name, row))) for row in opening):
+                self.tables.add(records(chain(opening, rows), name, is_patents_view))
+                found += 1
+                continue
+            try:
+                for patent in read_rows(chain(opening, rows), name, self.columns):
+                    found += 1
+                    yield patent
+            except UnclearColumns as error:
+                unclear.append(error)
+        if not found:
+            raise unclear[0] if unclear else InputError(f"{name} has no rows of patents.")
+        for sheet in unclear:
+            if any(map(is_number, sheet.examples)):
+                yield DocumentError(f"One sheet was not read. {sheet}")
 
     def _read_zip(self, archive: zipfile.ZipFile, name: str, depth: int) -> ReadResults:
         members = archive.infolist()
@@ -146,7 +179,7 @@ class Reader:
             yield read_text(word_text(archive, name))
         elif "xl/workbook.xml" in archive.namelist():
             assert archive.fp
-            yield from self._read_table(read_workbook(archive.fp, name, _is_header), name)
+            yield from self._read_sheets(xlsx_sheets(archive.fp, name), name)
         elif documents := [
             m
             for m in members

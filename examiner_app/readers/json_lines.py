@@ -5,6 +5,7 @@ import io
 import re
 import zlib
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -17,28 +18,77 @@ from examiner_app.domain.patent import MAX_CHARACTERS, Patent
 from examiner_app.domain.printed import find_symbols
 from examiner_app.domain.symbol import parse_symbols
 from examiner_app.readers.encoding import SAMPLE_BYTES, open_text
+from examiner_app.readers.fields import columns_named
 
 _TEXT_FIELDS = ("title", "abstract", "claims", "description", "text")
+_OTHER_FIELDS = (
+    "id",
+    "cpc",
+    "first",
+    "inventive",
+    "ipc",
+    "ipc_first",
+    "date",
+    "independent_claims",
+)
+_NESTED = frozenset((*_TEXT_FIELDS, "cpc"))
 _NO_DATA = re.compile(r"\s*(?:```|//|#|$)")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 def read_json(lines: Iterable[str], name: str) -> Iterator[Patent | DocumentError]:
-    """One object a line; or one indented object or list, of limited size."""
+    """One value a line; or one indented object or list, of limited size."""
     filled = (pair for pair in enumerate(lines, 1) if not _NO_DATA.match(pair[1]))
-    first = next(filled)
-    if first[1].strip() == "{" or first[1].lstrip().startswith("["):
-        records = _records_in((line for _, line in chain([first], filled)), name)
-        numbered, unit = enumerate(map(orjson.dumps, records), 1), "object"
-    else:
-        numbered, unit = chain([first], filled), "line"  # type: ignore[assignment]
-    for number, line in numbered:
+    _, line = first = next(filled, (1, ""))
+    if line.lstrip().startswith("[") or not line.rstrip().endswith("}"):
+        following = next(filled, (0, ""))
+        filled = (pair for pair in chain([following], filled) if pair[0])
+        if line.lstrip().startswith("[") or not following[1].startswith("{"):
+            value = _whole_value(chain([line], (text for _, text in filled)), name)
+            for number, record in enumerate(value if isinstance(value, list) else [value], 1):
+                yield from _patents(record, name, number, "object")
+            return
+    for number, text in chain([first], filled):
         try:
-            yield _patent(orjson.loads(line), f"{name}:{number}")
+            yield from _patents(orjson.loads(text), name, number, "line")
         except orjson.JSONDecodeError as error:
             yield DocumentError(f"{name}, line {number}: not valid JSON ({error.msg}).")
-        except InputError as error:
-            yield DocumentError(f"{name}, {unit} {number}: {error}")
+
+
+def _patents(value: Any, name: str, number: int, unit: str) -> Iterator[Patent | DocumentError]:
+    try:
+        if not isinstance(value, dict) or _is_corpus_line(value):
+            yield _patent(value, f"{name}:{number}")
+            return
+        from examiner_app.readers.json_records import patent_of_record, records_in
+
+        if not (records := list(records_in(value))):
+            raise InputError("the object has no title, abstract, claims or description.")
+        for position, record in enumerate(records, 1):
+            place = f"{number}.{position}" if records[1:] else number
+            yield patent_of_record(record, f"{name}:{place}")
+    except InputError as error:
+        yield DocumentError(f"{name}, {unit} {number}: {error}")
+
+
+def _is_corpus_line(record: dict[str, Any]) -> bool:
+    """In our own format, whose texts are taken as they are."""
+    if not _has_own_keys(tuple(record)):
+        return False
+    # A search's answer may have a title of its own, beside its list of records.
+    values = (
+        v for k, v in record.items() if k in _NESTED or ("id" not in record and isinstance(v, list))
+    )
+    firsts = (value[0] if isinstance(value, list) and value else value for value in values)
+    return not any(isinstance(first, dict) for first in firsts)
+
+
+@lru_cache(maxsize=64)
+def _has_own_keys(keys: tuple[str, ...]) -> bool:
+    names = {key.strip().lower() for key in keys}
+    others = columns_named(tuple(names - {*_TEXT_FIELDS, *_OTHER_FIELDS}))
+    adds = others.keys() - names - {"country", "kind", "date"}
+    return bool(names & {*_TEXT_FIELDS}) and not adds
 
 
 def patent_of(line: str | bytes, default_id: str) -> Patent:
@@ -64,7 +114,7 @@ def json_objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
         raise InputError(f"Cannot read {path}: {error}.") from error
 
 
-def _records_in(lines: Iterable[str], name: str) -> list[Any]:
+def _whole_value(lines: Iterable[str], name: str) -> Any:
     text = io.StringIO()
     for line in lines:
         if text.tell() + text.write(line) > 10 * MAX_CHARACTERS:
@@ -72,10 +122,9 @@ def _records_in(lines: Iterable[str], name: str) -> list[Any]:
                 f"{name} is over the limit for one JSON value. Put one patent on a line."
             )
     try:
-        value = orjson.loads(text.getvalue())
+        return orjson.loads(text.getvalue())
     except orjson.JSONDecodeError as error:
         raise InputError(f"{name} is not valid JSON ({error.msg}).") from error
-    return value if isinstance(value, list) else [value]
 
 
 def _patent(record: Any, default_id: str) -> Patent:

@@ -1,122 +1,129 @@
-"""Lists of patents, one a row, as search sites export them."""
+"""Lists of patents, one a row or record, as search sites export them and people keep them."""
 
-import html
+import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime, timedelta
-from functools import lru_cache
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, islice
 
-from examiner_app.domain.claims import split_claims
 from examiner_app.domain.errors import DocumentError, InputError
-from examiner_app.domain.numbers import parse_id, publication_id
-from examiner_app.domain.patent import PARTS, Patent
-from examiner_app.domain.printed import Mark, find_symbols, printed, printed_ipc
-from examiner_app.readers.languages import in_languages
-from examiner_app.readers.tables import Record
+from examiner_app.domain.patent import PARTS, Patent, check_length
+from examiner_app.readers.columns import columns_of, is_number, is_prose, mostly, names_of
+from examiner_app.readers.fields import columns_named, fields_named, patent_from
+from examiner_app.readers.patents_view import is_patents_view
+from examiner_app.readers.tables import HEADER_WITHIN, SEPARATORS, Row, column_name, separator_of
 
-EXPECTED = "a column for the title, the abstract or the claims"
-_CPC = r"(?:(?:original|current)_)?(?:cpcs?|coop\w*_patent_class\w*)"
-_IPC = r"(?:(?:original|current)_)?(?:ipcr?s?|i_p_c|international_(?:patent_)?class\w*)"
-_VARIANT = r"(?:_(?:text|en|english|original|dwpi|localized|lang\w*))*"
-# Each field's headings, the best first, as `column_name` spells them.
-_HEADINGS = {
-    "id": (
-        r"(?:publication|patent|document)_(?:numbers?|no|id)|display_key|公开_公告_号|등록번호",
-        r"공개번호\w*|공고번호|id|number|pn",
-    ),
-    "country": (r"(?:publication_)?country(?:_code)?|jurisdiction|국가코드",),
-    "date": (r"(?:publication_|patent_|grant_)?date|publication_year|公开_公告_日|등록일|공개일",),
-    "title": (
-        rf"(?:patent_|invention_)?titles?{_VARIANT}|发明名称|标题\w*|발명의_명칭|titel|titre",
-    ),
-    "abstract": (rf"(?:patent_)?abstracts?{_VARIANT}|摘要\w*|요약|zusammenfassung|abrégé",),
-    "claims": (rf"claims?{_VARIANT}|权利要求", r"(?:independent|first|main)_?claims?|대표청구항"),
-    "description": (rf"description{_VARIANT}|(?:full_)?text",),
-    "first": (rf"{_CPC}_(?:current_)?(?:main|primary|first)\w*|(?:main|first)_{_CPC}|first",),
-    "cpc": (rf"{_CPC}(?:_(?:all\w*|codes?|classifications?|symbols?|current|dwpi)|分类号)*",),
-    "ipc_first": (
-        rf"{_IPC}_(?:current_)?(?:main|primary|first)\w*|(?:main|first)_{_IPC}|ipc主分类号",
-    ),
-    "ipc": (rf"{_IPC}(?:_(?:all\w*|codes?|classifications?|symbols?|current|dwpi)|分类号)*",),
-}
+SAMPLE_ROWS = 80
 _SENTENCE = re.compile(
     r"(?:and|or|an?|the)_[^_]{2}|.*_(?:an?|is|are|has|its)_[^_]{3}|(?:[^_]+_){10}"
 )
-_ENGLISH = re.compile(r"english|_en$")
-_TAG = re.compile(
-    r"</?(?:p|br|b|i|u|su[bp]|div|span|img|abstract|claim[\w-]*)\b[^<>]{0,300}>", re.I
-)
-_SOURCE_LINE = re.compile(r"\A\([A-Z]{2}[\w/]{5,20}\)\s")
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?=\d{4}\b|\b)")
-
-
-@lru_cache(maxsize=16)
-def _columns(names: tuple[str, ...]) -> dict[str, list[str]]:
-    return {
-        field: [name for pattern in patterns for name in names if re.fullmatch(pattern, name)]
-        for field, patterns in _HEADINGS.items()
-    }
+_TAGGED = re.compile(r"([A-Z][A-Z\d]) {1,2}-(?: |$)(.*)")
 
 
 def is_header(names: Sequence[str]) -> bool:
     """Two known headings, in a line that is no sentence about a "title, abstract, and claims"."""
     if len(names) < 2 or any(map(_SENTENCE.match, names)):
         return False
-    return sum(map(bool, _columns(tuple(names)).values())) >= 2
+    return is_patents_view(names) or len(columns_named(tuple(names))) >= 2
 
 
-def read_result_list(records: Iterable[Record], name: str) -> Iterator[Patent | DocumentError]:
-    number = 0
-    for number, cells in records:
-        columns = _columns(tuple(cells))
+def separator_in(opening: str, is_table: bool = False) -> str | None:
+    """None if the text is no table. `is_table` is for a file whose name says that it is one."""
+    lines = opening.splitlines(keepends=True)
+    if separator := separator_of(lines, is_header):
+        return separator
+    tables = []
+    for separator in SEPARATORS:
+        rows: list[Row] = []
+        with suppress(csv.Error):
+            rows += islice(csv.reader(lines, delimiter=separator), SAMPLE_ROWS)
+        rows = [row for row in rows if any(map(str.strip, row))]
+        if not (body := _body(rows)) or len(body) < 0.6 * len(rows):
+            continue
+        # A quoted column alone is read the same with any separator.
+        is_quoted = sum(line.startswith('"') for line in lines[:HEADER_WITHIN]) >= 2
+        if is_table or (_is_list(body) and (len(body[0]) > 1 or is_quoted)):
+            tables.append((len(body[0]) > 1, len(body), len(body[0]), separator))
+    return max(tables, key=lambda table: table[:3])[-1] if tables else "\t" if is_table else None
+
+
+def _body(rows: Sequence[Row]) -> list[Row]:
+    """The rows of the usual width."""
+    widths = Counter(map(len, rows))
+    width = max(widths, key=lambda width: (widths[width], width), default=0)
+    return [row for row in rows if len(row) == width]
+
+
+def _is_list(rows: Sequence[Row]) -> bool:
+    """Rows of patents, unlike a form with a field on each line, or prose with commas."""
+    head, *rest = rows
+    if not rest or any(fields_named(row[0]) for row in rest):
+        return False
+    columns = list(zip(*rest, strict=True))
+    if len(head) > 1 and any(mostly(is_number, column) for column in columns):
+        return len(rest) > 1 or not any(map(is_number, head))
+    is_short = all(len(cell) < 50 and not _SENTENCE.match(column_name(cell)) for cell in head)
+    has_text = any(field in PARTS for cell in head for field, _ in fields_named(cell))
+    return is_short and len(rest) > 1 and (has_text or _holds_prose(head, columns))
+
+
+def _holds_prose(head: Row, columns: Sequence[Sequence[str]]) -> bool:
+    whole = (c for c in columns if mostly(lambda cell: is_prose(cell) and cell[0].isupper(), c))
+    return len(head) > 1 and all(len(cell.split()) < 4 for cell in head) and any(whole)
+
+
+def header_in(sample: Sequence[Row]) -> int | None:
+    """Its position; -1 for a table that has none; None where there are no rows."""
+    for at, row in enumerate(sample[:HEADER_WITHIN]):
+        if is_header(list(map(column_name, row))):
+            return at
+    widths = [sum(bool(cell.strip()) for cell in row) for row in sample]
+    if not any(widths):
+        return None
+    least = min(max(widths), max(2, max(widths) / 2))
+    first = next(at for at, width in enumerate(widths) if width >= least)
+    if max(widths) == 1:  # a title may stand above the one heading
+        first = next((at for at, row in enumerate(sample[:5]) if fields_named("".join(row))), first)
+    is_data = any(is_number(cell) or len(cell) > 60 or is_prose(cell) for cell in sample[first])
+    return -1 if is_data else first
+
+
+def read_rows(
+    rows: Iterable[Row], name: str, said: Mapping[str, str]
+) -> Iterator[Patent | DocumentError]:
+    """`said` names the columns, where the user did."""
+    rows = iter(rows)
+    if (at := header_in(sample := list(islice(rows, SAMPLE_ROWS)))) is None:
+        return
+    headings = sample[at] if at >= 0 else [""] * max(map(len, sample))
+    columns, notes = columns_of(name, headings, sample[at + 1 :], said)
+    names = names_of(headings)
+    for number, row in enumerate(chain(sample[at + 1 :], rows), at + 2):
+        if row == headings or not any(cell.strip("` \t\r\n") for cell in row):
+            continue
         try:
-            yield _patent(cells, columns, f"{name}:{number}")
+            if any(cell.strip() for cell in row[len(names) :]):
+                raise InputError("more cells than the header has. Is a quote missing?")
+            patent = patent_from(dict(zip(names, row, strict=False)), columns, f"{name}:{number}")
+            yield replace(patent, notes=(*patent.notes, *notes)) if notes else patent
         except InputError as error:
             yield DocumentError(f"{name}, row {number}: {error}")
-    if not number:
-        raise InputError(f"{name} has no rows under a header with {EXPECTED}.")
 
 
-def _patent(cells: dict[str, str], columns: dict[str, list[str]], default_id: str) -> Patent:
-    def filled(field: str) -> dict[str, str]:
-        return {name: cells[name].strip() for name in columns[field] if cells[name].strip("- \r\n")}
-
-    def value(field: str) -> str:
-        return next(iter(filled(field).values()), "")
-
-    def versions(field: str) -> dict[str, str]:
-        texts = reversed(filled(field).items())
-        return {"en" if _ENGLISH.search(name) else "": _plain(text) for name, text in texts}
-
-    def marks(listed: str, first: str) -> list[Mark]:
-        leading = [Mark(symbol, first=True) for symbol in find_symbols(value(first))[:1]]
-        return [*leading, *map(Mark, find_symbols(value(listed)))]
-
-    parts = {part: versions(part) for part in PARTS}
-    claims = {language: split_claims(text) for language, text in parts.pop("claims").items()}
-    return Patent(
-        _id(value("id"), value("country")) or default_id,
-        year=_year(value("date")),
-        **in_languages("", claims=claims, **parts),
-        **printed(marks("cpc", "first")),
-        **printed_ipc(marks("ipc", "ipc_first")),
-    )
-
-
-def _year(date: str) -> int | None:
-    if re.fullmatch(r"\d{5}(?:\.0)?", date):  # a spreadsheet's count of days
-        return (datetime(1899, 12, 30) + timedelta(float(date))).year
-    return int(found[0]) if (found := _YEAR.search(date)) else None
-
-
-def _id(listed: str, country: str) -> str:
-    number = re.split(r"[;|\n]", listed)[0].strip()
-    if re.fullmatch(r"[A-Za-z]{2}", country) and number[:1].isdigit():
-        return publication_id(country, number)
-    return parse_id(number) or number
-
-
-def _plain(text: str) -> str:
-    """Orbit starts a cell with the number of its source; PATENTSCOPE leaves tags in."""
-    text = html.unescape(_TAG.sub(" ", text)).strip() if _TAG.search(text) else text
-    return _SOURCE_LINE.sub("", text.replace("\r\n", "\n"))
+def read_ris(lines: Iterable[str], name: str) -> Iterator[Patent | DocumentError]:
+    """Tagged records, as reference managers save them."""
+    record, tag, size, count = dict[str, list[str]](), "", 0, 0
+    for line in chain(lines, ["ER  -"]):
+        if found := _TAGGED.match(line):
+            tag = found[1]
+        if found and tag in ("TY", "ER") and record:
+            cells = {key: " ".join(filter(None, texts)) for key, texts in record.items()}
+            # SN is the patent's number, and ID only the record's.
+            columns = columns_named(tuple(key for key in cells if key != "ID"))
+            yield patent_from(cells, columns, f"{name}:{(count := count + 1)}")
+            record, size = {}, 0
+        if tag not in ("", "ER"):
+            check_length(size := size + len(line))
+            record.setdefault(tag, []).append((found[2] if found else line).strip())

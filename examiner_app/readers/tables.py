@@ -1,11 +1,13 @@
 """Rows of a table as people save it: any separator, a title above the header, empty rows."""
 
 import csv
+import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, islice, repeat
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.patent import MAX_CHARACTERS
@@ -15,6 +17,7 @@ HEADER_WITHIN = 30
 SEPARATORS = ",;\t|"
 csv.field_size_limit(MAX_CHARACTERS)
 
+type Row = Sequence[str]
 IsHeader = Callable[[Sequence[str]], bool]
 Record = tuple[int, dict[str, str]]
 """The row's number in the file, and its cells by column."""
@@ -46,11 +49,13 @@ def read_csv(
     opening = list(islice(lines, HEADER_WITHIN))
     if not (separator := separator_of(opening, is_header)):
         raise InputError(f"{name} has no header row with {expected}.")
-    reader = csv.reader(
-        chain(opening, lines), delimiter=separator, skipinitialspace=True, strict=True
-    )
+    yield from records(csv_rows(chain(opening, lines), name, separator), name, is_header)
+
+
+def csv_rows(lines: Iterable[str], name: str, separator: str) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        yield from records(reader, name, is_header)
+        yield from reader
     except csv.Error as error:
         raise InputError(
             f"{name}, line {reader.line_num}: a quote is unclosed or misplaced ({error})."
@@ -68,17 +73,33 @@ def read_csv_file(path: Path, required: Sequence[str]) -> Iterator[Record]:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def read_workbook(file: IO[bytes], name: str, is_header: IsHeader) -> Iterator[Record]:
-    """Every sheet that has a header."""
+def xlsx_sheets(file: IO[bytes], name: str) -> Iterator[Iterator[Row]]:
     from openpyxl import load_workbook
 
-    try:
-        for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
+    def rows(sheet: Any) -> Iterator[Row]:
+        with _refusing(f"{name} is a damaged workbook."):
             sheet.reset_dimensions()  # many programs write wrong ones
-            rows = (["" if cell is None else str(cell) for cell in row] for row in sheet.values)
-            yield from records(rows, name, is_header)
-    except (KeyError, ValueError, SyntaxError) as error:
-        raise InputError(f"{name} is a damaged workbook.") from error
+            yield from (["" if cell is None else str(cell) for cell in row] for row in sheet.values)
+
+    with _refusing(f"{name} is a damaged workbook."):
+        yield from map(rows, load_workbook(file, read_only=True, data_only=True).worksheets)
+
+
+def xls_sheets(content: bytes, name: str) -> Iterator[Iterator[Row]]:
+    from xlrd import open_workbook
+
+    with _refusing(f"{name} is encrypted, damaged, or an old Word file. Save it as DOCX or XLSX."):
+        book = open_workbook(file_contents=content, logfile=io.StringIO(), ragged_rows=True)
+    for sheet in book.sheets():
+        yield ([str(cell.value) for cell in row] for row in sheet.get_rows())
+
+
+@contextmanager
+def _refusing(why: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # on a damaged file, these libraries raise all kinds
+        raise InputError(why) from error
 
 
 def records(rows: Iterable[Sequence[str]], name: str, is_header: IsHeader) -> Iterator[Record]:

@@ -1,6 +1,8 @@
-"""A page saved from Google Patents."""
+"""A saved web page: Google Patents as it is served, or any other with a patent's headings."""
 
+import re
 from copy import deepcopy
+from dataclasses import replace
 from typing import Any
 
 from lxml import etree, html
@@ -9,9 +11,13 @@ from examiner_app.domain.errors import InputError
 from examiner_app.domain.numbers import parse_id
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.printed import Mark, find_symbols, printed, printed_ipc
+from examiner_app.readers.front_page import number_in
+from examiner_app.readers.headings import headings_in
 from examiner_app.readers.languages import in_languages
+from examiner_app.readers.segmenter import read_text
 from examiner_app.readers.xml.prose import claims_of, line_of, lines_of
 
+_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _READERS = {
     "abstract": lambda part: "\n".join(lines_of(part)),
     "claims": lambda part: claims_of(part.xpath(".//claim|.//div[@class='claim'][@num]") or [part]),
@@ -19,14 +25,67 @@ _READERS = {
 }
 
 
-def read_google_patents(text: str, name: str) -> Patent:
-    page = html.document_fromstring(
-        text.encode(), html.HTMLParser(encoding="utf-8", no_network=True)
-    )
-    if not (number := parse_id(page.xpath("string(//*[@itemprop='publicationNumber'])"))):
-        raise InputError(f"{name} is a web page, but not of a patent on Google Patents.")
-    if "</html>" not in text[-5000:].lower():
+_BLOCKS = (
+    *("p", "div", "br", "hr", "li", "tr", "dt", "center", "section", "pre", "blockquote", "claim"),
+    *("h1", "h2", "h3", "h4", "h5", "h6", "heading", "caption", "table", "ul", "ol", "dl"),
+)
+_UNSEEN = etree.XPath(
+    "//script|//style|//nav|//footer|//form[not(.//p)]|//select|//button|//template|//noscript"
+    "|//s|//del|//strike|//*[@hidden]|//*[contains(@class, 'google-src-text')]"
+    "|//*[contains(translate(@style, ' ', ''), 'display:none') or contains(@style, 'line-through')]"
+)
+_NUMBERS = "//*[@id='pubnum']/text()|//link[@rel='canonical']/@href|//title/text()"
+_TITLE = "normalize-space(//meta[@name='DC.title' or @name='citation_title']/@content)"
+
+
+def parse_page(text: str, name: str) -> etree._Element:
+    if "<html" in text[:5000].lower() and "</html>" not in text[-20_000:].lower():
         raise InputError(f"{name} is cut off. Save the page again.")
+    try:
+        parser = html.HTMLParser(encoding="utf-8", no_network=True, remove_comments=True)
+        return html.document_fromstring(_CONTROLS.sub(" ", text).encode(), parser)
+    except etree.LxmlError as error:
+        raise InputError(f"{name} is an empty web page.") from error
+
+
+def largest_table(page: etree._Element) -> list[list[str]]:
+    """Some search sites save a result list as HTML, and call it a workbook."""
+    tables = (table.xpath("tr|*/tr") for table in page.iter("table"))
+    rows = max(tables, key=len, default=[])
+    return [[line_of(cell) for cell in row.xpath("td|th")] for row in rows]
+
+
+def read_page(page: etree._Element, name: str) -> Patent:
+    if number := parse_id(page.xpath("string(//*[@itemprop='publicationNumber'])")):
+        return _served_by_google(page, number)
+    number = number_in("\n".join(page.xpath(_NUMBERS)).replace("/patent/", " "))
+    title, text = page.xpath(_TITLE), _visible_text(page)
+    if not {"abstract", "claims"} & {heading.kind for heading in headings_in(text)}:
+        raise InputError(
+            f"{name} is a web page, but not of a patent: it has no abstract or claims."
+        )
+    patent = read_text(text)
+    # Menus and tables stand between a page's parts, so the page itself is not shown.
+    return replace(patent, id=number or patent.id, title=title or patent.title, source="")
+
+
+def _visible_text(page: etree._Element) -> str:
+    for element in [*_UNSEEN(page), *page.iter("head")]:
+        if element.getparent() is not None:
+            element.drop_tree()
+    for listing in page.xpath("//ol[not(ancestor::ol)]"):
+        start = listing.get("start", "")
+        for number, item in enumerate(
+            listing.findall("li"), int(start[:4]) if start.isdecimal() else 1
+        ):
+            if not item.text_content().lstrip()[:1].isdecimal():
+                item.text = f"{number}. {item.text or ''}"
+    for cell in page.iter("td", "th", "dd"):
+        cell.tail = f" {cell.tail or ''}"
+    return "\n\n".join(lines_of(page, _BLOCKS))
+
+
+def _served_by_google(page: etree._Element, number: str) -> Patent:
     parts: dict[str, dict[str, Any]] = {part: {} for part in _READERS}
     for part, read in _READERS.items():
         for content in page.xpath(f"//section[@itemprop='{part}']//*[@itemprop='content']")[:1]:

@@ -1,5 +1,6 @@
-"""A Word document as it reads with every tracked change accepted."""
+"""A Word or RTF document as it stands: changes accepted, and no struck or hidden text."""
 
+import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,6 +13,12 @@ BODY = "word/document.xml"
 MAX_PART_BYTES = 100 << 20
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOT_SHOWN = ("{*}del", "{*}moveFrom", "{*}Fallback", "{*}txbxContent", "{*}pPrChange")
+_UNSEEN = ("}strike", "}dstrike", "}vanish")
+_RTF_NOT_SHOWN = re.compile(
+    r"(?<!\\)\\(striked?|v|deleted)1?(?![a-z\d]) ?"
+    r"(?:(?!\\\1[0]|\\plain|\\par\b)(?:\\[{}\\]|[^{}]))*+"
+)
+_RTF_NUMBER = re.compile(r"\\(?:listtext|pntext)\b ?")
 
 
 def word_text(archive: zipfile.ZipFile, name: str) -> str:
@@ -27,9 +34,43 @@ def word_text(archive: zipfile.ZipFile, name: str) -> str:
         except etree.XMLSyntaxError as error:
             raise InputError(f"{name} is a damaged Word document.") from error
 
-    return "\n\n".join(
-        _paragraphs(part(BODY), _Numbering(part("word/numbering.xml"), part("word/styles.xml")))
-    )
+    body, styles = part(BODY), part("word/styles.xml")
+    _drop_struck_and_hidden(body, styles)
+    return "\n\n".join(_paragraphs(body, _Numbering(part("word/numbering.xml"), styles)))
+
+
+def rtf_text(rtf: str, name: str) -> str:
+    from striprtf.striprtf import rtf_to_text
+
+    if not rtf.rstrip(" \r\n\0").endswith("}"):
+        raise InputError(f"{name} is cut off, or longer than the limit for RTF.")
+    # The library would keep struck text, and drop the automatic numbers.
+    rtf = _RTF_NUMBER.sub("", _RTF_NOT_SHOWN.sub(r"\\strike0 ", rtf))
+    try:
+        return "\n\n".join(
+            filter(None, map(str.strip, rtf_to_text(rtf, errors="replace").split("\n")))
+        )
+    except (ValueError, LookupError, TypeError) as error:
+        raise InputError(f"{name} is damaged RTF.") from error
+
+
+def _drop_struck_and_hidden(body: etree._Element, styles: etree._Element) -> None:
+    def switches(holder: etree._Element | None) -> dict[str, bool]:
+        found = () if holder is None else holder.iterfind("{*}rPr/*")
+        return {
+            e.tag: _value(e) not in ("0", "false", "off") for e in found if e.tag.endswith(_UNSEEN)
+        }
+
+    styled = {
+        _value(style, name="styleId"): switches(style) for style in styles.iterfind("{*}style")
+    }
+    for paragraph in list(body.iter("{*}p")):
+        inherited, runs = styled.get(_value(paragraph, "pPr/pStyle"), {}), paragraph.iter("{*}r")
+        for run in list(runs):
+            if any(
+                (inherited | styled.get(_value(run, "rPr/rStyle"), {}) | switches(run)).values()
+            ):
+                run.clear()
 
 
 def _paragraphs(body: etree._Element, numbering: _Numbering) -> Iterator[str]:

@@ -9,6 +9,7 @@ from sqlite_utils import Database
 
 from examiner_app.domain.docket import Document, Entry, Status
 from examiner_app.domain.errors import PatentDeleted
+from examiner_app.domain.numbers import parse_id
 from examiner_app.domain.patent import Patent
 from examiner_app.workspace import texts
 
@@ -56,7 +57,10 @@ def find_key(db: Database, document: Document, by_text_alone: bool = False) -> i
         f"{select} AND number = ?", [document.fingerprint, document.number]
     ).fetchone():
         return int(found[1])
-    rows = db.execute(f"{select} LIMIT 2", [document.fingerprint]).fetchall()
+    rows = db.execute(f"{select} LIMIT 20", [document.fingerprint]).fetchall()
+    for number, key in rows:  # a stored number may be in another of its spellings
+        if number and parse_id(number) == (document.number or None):
+            return int(key)
     if by_text_alone and len(rows) == 1 and not (rows[0][0] and document.number):
         return int(rows[0][1])
     return None

@@ -1,29 +1,22 @@
 import json
 
+import pytest
+from expected_fields import checks
+
 from examiner_app import read_patents
 
 
-def test_real_documents_give_their_fields(cli, shared):
+@pytest.mark.parametrize(
+    ("folder", "share"), [("cases/small", 1), ("cases/real", 1), ("documents", 0.98)]
+)
+def test_files_with_known_values_give_their_fields(shared, folder, share):
     """Scans take minutes; benchmarks/reading.py scores them too."""
-    right = {True: [], False: []}
-    for line in (shared / "documents/expected.jsonl").read_text("utf-8").splitlines():
-        if (expected := json.loads(line))["kind"] == "pdf-scanned":
-            continue
-        out = cli("read", shared / "documents" / expected["file"], "--format", "jsonl").out
-        record, start = json.loads(out.splitlines()[0]), expected["abstract_starts"] or ""
-        checks = {
-            "id": record["id"] == expected["id"],
-            "title": record["title"] == (expected["title"] or ""),
-            "abstract": record["abstract"].startswith(start)
-            and bool(record["abstract"]) == bool(start),
-            "claims": len(record["claims"]) == (expected["claims"] or 0),
-            "cpc": record["cpc"] == expected["cpc"],
-        }
-        right[expected["kind"].startswith("pdf")] += [
-            (ok, expected["file"], name) for name, ok in checks.items()
-        ]
-    assert [check for check in right[False] if not check[0]] == []
-    assert sum(ok for ok, *_ in right[True]) >= 0.9 * len(right[True]) > 0
+    lines = (shared / folder / "expected.jsonl").read_text("utf-8").splitlines()
+    cases = [case for case in map(json.loads, lines) if case.get("kind") != "pdf-scanned"]
+    found = [check for case in cases for check in checks(shared / folder, case)]
+    wrong = [what for right, what in found if not right]
+    assert len(wrong) <= (1 - share) * len(found), wrong
+    assert len(found) > 100
 
 
 def test_every_real_list_gives_twenty_numbered_patents(shared):

@@ -1,79 +1,164 @@
 """Tell a PDF's front page from its body, and find the patent's parts in both."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from examiner_app.domain.claim_tree import listed
+from examiner_app.domain.claims import numbers_of
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.plurals import counted
 from examiner_app.domain.progress import Progress
+from examiner_app.readers.checks import checked, stated_claims
 from examiner_app.readers.front_page import number_in, symbols_in
-from examiner_app.readers.pdf.layout import mend_words, page_lines
-from examiner_app.readers.pdf.pages import read_pages
+from examiner_app.readers.pdf import front as front_page
+from examiner_app.readers.pdf.layout import Piece, mend_words, page_lines
+from examiner_app.readers.pdf.ocr import recognise, shows_text
+from examiner_app.readers.pdf.pages import text_layer
 from examiner_app.readers.segmenter import read_text
+from examiner_app.readers.typography import mend_text
 
-_CODE = re.compile(r"\((1[0129]|2[12]|30|4[35]|5[1247]|7[1-5])\)\s*(?=[A-ZА-Я(])")
-"""Of a front page's fields. A draft's reference numerals run on in lower case."""
-_NEXT_FIELD = r"(?=\n\n|\n?\(\d\d\) ?[A-Z\n]|\Z"
-_TITLE = re.compile(
-    rf"\(54\)\s*(?:(?:Title|Titre|Bezeichnung) ?:\s*)?(.{{3,400}}?)"
-    rf"{_NEXT_FIELD}|\n(?:Inventor|Applicant))",
-    re.S,
+_SPACED_PUNCTUATION = re.compile(
+    r"(?<=\() | (?=[),.;:])|(?<=\d) (?=/ \d)|(?<=\d /) (?=\d)|(?<=^\d) (?=\d ?\. [A-Z])", re.M
 )
-_ABSTRACT = re.compile(
-    rf"(?:\(?57\)\s*(?:(?:Abstract|Zusammenfassung|Abr[ée]g[ée]) ?:?|ABSTRACT)?|^ABSTRACT$)"
-    r"\s*(.{30,4000}?)"
-    rf"(?:(?<=\.){_NEXT_FIELD}|\n\d+ Claims?,)|\Z|(?=\n\(\d\d\) ))",
-    re.S | re.M,
-)
-_SPACED_PUNCTUATION = re.compile(r"(?<=\() | (?=[),.;:])|(?<=\d) (?=/ \d)|(?<=\d /) (?=\d)")
-_PROSE_WORD = re.compile(r"\b[^\W\dA-Z_]{2,}")
-_BIBLIOGRAPHY = re.compile(
-    r"\(56\)\s*References|PATENT DOCUMENTS|OTHER PUBLICATIONS|Sheet \d+ of \d+"
-)
-_SEARCH_REPORT = re.compile(
-    r"(?:INTERNATIONAL|EUROPEAN) SEARCH REPORT|DOCUMENTS CONSIDERED TO BE"
-    r"|RECHERCHENBERICHT|RAPPORT DE RECHERCHE"
-)
+_PROSE_WORD = re.compile(r"\b[a-zà-ÿа-я]{2,}|[\u3040-\u9fff\uac00-\ud7af]{3}")
+_CHINESE_HEAD = re.compile(r"\ACN[\dA-Z ]+(权\s*利\s*要\s*求\s*书|说\s*明\s*书)\s*(\d+)/\d+\s*页")
+_NOT_SPECIFICATION = {
+    "cited art": r"\A.{0,600}?(?:\(56\)\s*References|PATENT DOCUMENTS|OTHER PUBLICATIONS)",
+    "drawings": r"\A.{0,600}?(?:Sheet \d+ of \d+|Sheets-Sheet|说\s*明\s*书\s*附\s*图)",
+    "search report": r"(?:INTERNATIONAL|EUROPEAN) SEARCH REPORT|DOCUMENTS CONSIDERED TO BE"
+    r"|RECHERCHENBERICHT|RAPPORT DE RECHERCHE|Information on patent family members",
+    "certificate": r"\A.{0,300}?(?:CERTIFICATE OF CORRECTION|REEXAMINATION CERTIFICATE)",
+    "designated states": r"\A.{0,600}?(?:[A-Z]{2}, ){8}",
+}
+_PAGE_COUNT = re.compile(r"^\W*Page \d+ of (\d{1,4})\W*$", re.MULTILINE)
 _FEWEST_WORDS = 15
+_FEWEST_CHARACTERS = 100
 _WORD, _RUN = re.compile(r"\w+"), 6
 
+type Page = Sequence[Piece]
 
-def read_pdf(content: bytes, name: str, progress: Progress) -> Patent:
-    pages, scans = read_pages(content, name, progress)
 
-    def text_of(at: int, is_front: bool = False) -> str:
-        text = "\n".join(page_lines(pages[at], is_front))
-        # Some text layers set every mark apart, hyphens too.
-        text = text.replace(" - ", "-") if text.count(" ,") > text.count(",") / 2 else text
-        return _SPACED_PUNCTUATION.sub("", text)
+def read_pdf(
+    content: bytes,
+    name: str,
+    progress: Progress,
+    on_preview: Callable[[Patent], object] | None = None,
+) -> Patent:
+    """Pages without a text layer are read by OCR if they look like text. If claims or all text
+    are missing after that, so are the others."""
+    pages, scanned = text_layer(content, name), list[int]()
+    bare = [at for at, page in enumerate(pages) if _size(page) < _FEWEST_CHARACTERS]
 
-    front = text_of(0, is_front=True) if pages else ""
-    published = len(set(_CODE.findall(front))) >= 4
-    texts = [text_of(at) for at in range(published, len(pages))]
-    body = "\n".join(filter(_is_specification, texts) if published else texts)
-    front, _, body = mend_words(f"{front}\f{body}").partition("\f")
-    notes = (
-        (f"Scanned: {counted(scans, 'page')} read by OCR, which makes mistakes.",) if scans else ()
+    def scan(numbers: Sequence[int]) -> tuple[Patent, bool]:
+        step = f"Reading the scanned pages of {name}"
+        if numbers:
+            progress(step, 0, len(numbers))
+        for done, (at, pieces) in enumerate(
+            zip(numbers, recognise(content, numbers), strict=True), 1
+        ):
+            pages[at] = max(pages[at], pieces, key=_size)
+            scanned.append(at)
+            if on_preview and len(scanned) == 1 < len(bare) and at == 0:
+                so_far, _ = _patent(pages[: at + 1], ())
+                if so_far.has_text:
+                    on_preview(
+                        replace(so_far, pages=(), notes=("From the start of the scan only.",))
+                    )
+            progress(step, done, len(numbers))
+        return _patent(pages, scanned)
+
+    patent, is_whole = scan([at for at in bare if at == 0 or shows_text(content, at)])
+    if not is_whole and (rest := [at for at in bare if at not in scanned]):
+        patent, _ = scan(rest)
+    return patent
+
+
+def _size(page: Page) -> int:
+    return sum(len(piece.text) for piece in page)
+
+
+def _text(page: Page, is_front: bool = False) -> str:
+    text = "\n".join(page_lines(page, is_front))
+    # Some text layers set every mark apart, hyphens too.
+    text = text.replace(" - ", "-") if text.count(" ,") > text.count(",") / 2 else text
+    return _SPACED_PUNCTUATION.sub("", text)
+
+
+def _patent(pages: Sequence[Page], scanned: Sequence[int]) -> tuple[Patent, bool]:
+    """Also whether the pages without text can be taken for drawings."""
+    front = front_page.with_round_codes(_text(pages[0], is_front=True)) if pages else ""
+    texts, published = list(map(_text, pages)), front_page.is_front(front)
+    old = next(filter(None, map(front_page.old_us_heading, [] if published else texts[:60])), None)
+    unread = {
+        at: why
+        for at, text in enumerate(texts)
+        if at >= published and (why := _why_unread(text, bool(published or old)))
+    }
+    body = "\n".join(
+        _CHINESE_HEAD.sub(lambda head: "".join(head[1].split()) * (head[2] == "1"), text)
+        for at, text in enumerate(texts)
+        if at >= published and at not in unread
     )
-    if not scans and 2 * (bare := sum(not page for page in pages)) > len(pages):
-        notes = (f"{bare} of {len(pages)} pages have no text, and were taken for drawings.",)
-    if not published:
-        draft = read_text(body)
-        return _with_pages(replace(draft, source="", notes=draft.notes + notes), texts)
-    parts = read_text(f"Description\n{body}")
-    fields = (_TITLE.search(front), _ABSTRACT.search(front))
-    title, abstract = (" ".join(found[1].split()) if found else "" for found in fields)
+    front, _, body = mend_words(f"{front * published}\f{body}").partition("\f")
+    if published:
+        stated = stated_claims(front)
+        patent = _published(mend_text(front), texts[1] if texts[1:] else "", body, stated)
+    else:
+        patent, stated = replace(read_text(body), source=""), None
+        patent = replace(patent, id=old[0], title=old[1]) if old else patent
+    notes = _notes(pages, scanned, unread)
+    is_whole = patent.has_text and len(numbers_of(patent.claims)) >= (
+        stated or (published and len(pages) > 1)
+    )
+    patent = replace(patent, notes=(*patent.notes, *notes))
+    return _with_pages(patent, [front, *texts[1:]] if published else texts), is_whole
+
+
+def _published(front: str, second_page: str, body: str, stated: int | None) -> Patent:
+    parts = read_text(f"Description\n{body}", stated=stated)
+    abstract = (
+        front_page.abstract_on(front)
+        or front_page.abstract_on(second_page)
+        or parts.abstract
+        or front_page.unheaded_abstract_on(front)
+    )
     patent = Patent(
         number_in(front),
-        title,
-        abstract or _unwrapped(parts.abstract),
+        " ".join(_unwrapped(front_page.title_on(front)).split()),
+        " ".join(_unwrapped(abstract).split()),
         tuple(map(_unwrapped, parts.claims)),
         _unwrapped(parts.description),
-        notes=notes,
         **symbols_in(front),
     )
-    return _with_pages(patent, [front, *texts])
+    lacks = [part for part in ("title", "claims") if body and not getattr(patent, part)]
+    return checked(
+        patent,
+        stated,
+        *(f"Its {part} could not be found." for part in lacks if not (stated and part == "claims")),
+    )
+
+
+def _why_unread(page: str, published: bool) -> str:
+    """Empty for a page of the specification. A draft's last page may have few words."""
+    if not published:
+        is_report = re.search(_NOT_SPECIFICATION["search report"], page[:300])
+        return "search report" if is_report else "" if page.strip() else "no text"
+    marked = (why for why, mark in _NOT_SPECIFICATION.items() if re.search(mark, page, re.DOTALL))
+    words = len(_PROSE_WORD.findall(page))
+    is_prose = words >= _FEWEST_WORDS or (words > 0.6 * len(page.split()) and page.endswith("."))
+    return next(marked, "" if is_prose else "drawings")
+
+
+def _notes(pages: Sequence[Page], scanned: Sequence[int], unread: dict[int, str]) -> Iterator[str]:
+    if ranked := {*scanned} - {*unread}:
+        yield f"Scanned: {counted(len(ranked), 'page')} read by OCR, which makes mistakes."
+    reasons = {why: [at + 1 for at in unread if unread[at] == why] for why in unread.values()}
+    if spans := [f"{listed(numbers, 'page')} ({why})" for why, numbers in reasons.items()]:
+        yield f"Not ranked: {'; '.join(spans)}."
+    counts = _PAGE_COUNT.findall("\n".join(piece.text for page in pages[:3] for piece in page))
+    if (count := max(map(int, counts), default=0)) > len(pages):
+        yield f"It says that it has {count} pages, and the file has {len(pages)}."
 
 
 def _with_pages(patent: Patent, pages: list[str]) -> Patent:
@@ -93,13 +178,6 @@ def _runs(words: list[str]) -> Iterator[tuple[str, ...]]:
     return zip(*(words[start:] for start in range(_RUN)), strict=False)
 
 
-def _is_specification(page: str) -> bool:
-    """Not drawings, the front page's overflow, or a search report."""
-    words = len(_PROSE_WORD.findall(page))
-    return not (
-        words < _FEWEST_WORDS or _BIBLIOGRAPHY.search(page[:600]) or _SEARCH_REPORT.search(page)
-    )
-
-
 def _unwrapped(text: str) -> str:
+    text = re.sub(r"(?<=[\u3000-\u9fff，])(?<!。)\n(?=[\u3000-\u9fff])", "", text)
     return re.sub(r"(?<![.:;\n])\n(?![\n\[])", " ", text)

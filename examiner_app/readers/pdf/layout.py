@@ -60,7 +60,9 @@ def page_lines(pieces: Sequence[Piece], is_front: bool) -> list[str]:
     """Left column before right, between lines that span both. A wide gap gives an empty line."""
     if not (
         pieces := [
-            p for p in pieces if not (_counts_lines(p) or (not is_front and _is_furniture(p)))
+            p
+            for p in pieces
+            if not (_counts_lines(p) or (_is_sideways if is_front else _is_furniture)(p))
         ]
     ):
         return []
@@ -82,6 +84,11 @@ def page_lines(pieces: Sequence[Piece], is_front: bool) -> list[str]:
 def _counts_lines(piece: Piece) -> bool:
     beside_a_column = piece.right < 0.13 or abs((piece.left + piece.right) / 2 - 0.503) < 0.014
     return beside_a_column and bool(_LINE_NUMBER.fullmatch(piece.text))
+
+
+def _is_sideways(piece: Piece) -> bool:
+    """Front pages repeat their number up the left margin."""
+    return piece.right < 0.085 and piece.middle > 0.55 and piece.text[0] not in "(["
 
 
 def _is_furniture(piece: Piece) -> bool:

@@ -1,11 +1,9 @@
-"""The pieces of text on each page: from its text layer, else by OCR."""
+"""Each page of a PDF: the pieces of its text layer, and its image."""
 
-import os
 import re
 import threading
 from collections.abc import Iterator
 from contextlib import closing
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,36 +12,21 @@ from pypdfium2 import raw
 
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.patent import PageImage
-from examiner_app.domain.progress import Progress
 from examiner_app.readers.pdf.layout import Piece, join_words
 
 MAX_PAGES = 2000
-_SCAN_PIXELS = 2000
 _MAX_PIXELS = 4000
-_FEWEST_CHARACTERS = 100
 _WORD = re.compile(r"[^\s\ufffe\x02]+[\ufffe\x02]?")
 _HYPHENS = str.maketrans("\ufffe\x02", "--")
 _PDFIUM = threading.Lock()  # the library may be in one thread at a time
 
 
-def read_pages(content: bytes, name: str, progress: Progress) -> tuple[list[list[Piece]], int]:
-    """Also return how many pages were read by OCR."""
+def text_layer(content: bytes, name: str) -> list[list[Piece]]:
     try:
         with _PDFIUM, closing(pdfium.PdfDocument(content)) as document:
             if len(document) > MAX_PAGES:
                 raise InputError(f"{name} has more pages than the limit of {MAX_PAGES:,}.")
-            pages = [join_words(list(_words(page))) for page in document]
-            bare = [
-                at
-                for at, pieces in enumerate(pages)
-                if sum(len(p.text) for p in pieces) < _FEWEST_CHARACTERS
-            ]
-            # In a document that has a text layer, the pages without one are drawings.
-            scans = bare if len(pages) - len(bare) < 2 and len(bare) * 2 >= len(pages) else []
-            for done, at in enumerate(scans):
-                progress(f"Reading the scanned pages of {name}", done, len(scans))
-                pages[at] = _recognise(document[at]) or pages[at]
-            return pages, len(scans)
+            return [join_words(list(_words(page))) for page in document]
     except pdfium.PdfiumError as error:
         locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
         why = (
@@ -91,24 +74,11 @@ def _words(page: pdfium.PdfPage) -> Iterator[Piece]:
             yield Piece(word[0].translate(_HYPHENS), left, right, (top + bottom) / 2, bottom - top)
 
 
-@cache
-def _recogniser() -> Any:
-    """Its models come inside the package."""
-    # ONNX Runtime reports usage to its maker unless this is set before it loads.
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-    from rapidocr import RapidOCR
-
-    onnxruntime.disable_telemetry_events()
-    return RapidOCR(params={"Global.use_cls": False, "Global.log_level": "critical"})
-
-
-def _recognise(page: pdfium.PdfPage) -> list[Piece]:
-    with closing(page):
-        image = page.render(_SCAN_PIXELS / max(*page.get_size(), 1)).to_numpy().copy()
-    result, pieces = _recogniser()(image), []
-    for text, corners in zip(result.txts, result.boxes, strict=True) if result.txts else ():
-        shares = corners / image.shape[1::-1]
-        (left, top), (right, bottom) = shares.min(axis=0), shares.max(axis=0)
-        pieces.append(Piece(text, left, right, (top + bottom) / 2, bottom - top))
-    return pieces
+def page_image(content: bytes, number: int, pixels: int) -> Any:
+    """So many pixels along its longer side."""
+    with (
+        _PDFIUM,
+        closing(pdfium.PdfDocument(content)) as document,
+        closing(document[number]) as page,
+    ):
+        return page.render(pixels / max(*page.get_size(), 1)).to_numpy().copy()

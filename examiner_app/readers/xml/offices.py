@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -11,6 +11,7 @@ from lxml import etree
 from examiner_app.domain.errors import DocumentError, InputError
 from examiner_app.domain.numbers import publication_id
 from examiner_app.domain.patent import Patent
+from examiner_app.readers.checks import checked
 from examiner_app.readers.languages import in_languages
 from examiner_app.readers.xml.markup import cut_documents, parse
 from examiner_app.readers.xml.prose import claims_of, description_of, line_of, lines_of
@@ -34,14 +35,18 @@ class Layout:
     language: str = "@lang"
     """For formats that say none, an XPath string."""
     ipc: str = "SDOBI/B500/B510"
+    claim_count: str = "SDOBI/B500/B570/B577"
 
 
-_FRONT = "(bibliographic-data|us-bibliographic-data-grant|us-bibliographic-data-application)"
+_FRONT = (
+    "(bibliographic-data|us-bibliographic-data-grant|us-bibliographic-data-application"
+    "|cn-bibliographic-data)"
+)
 _ID = f"{_FRONT}/publication-reference/document-id"
 ST36 = Layout(
     f"@country|{_ID}/country",
     f"@doc-number|@docnumber|{_ID}/doc-number",
-    f"@kind|{_ID}/kind",
+    f"@kind|@kind-of-st16|{_ID}/kind",
     f"@date-publ|@date-published|@date|{_ID}/date",
     f"{_FRONT}/invention-title|{_FRONT}/technical-data/invention-title|SDOBI/B500/B540/B542",
     "abstract",
@@ -53,6 +58,30 @@ ST36 = Layout(
     f"@lang|{_ID}/@lang",
     f"({_FRONT}|{_FRONT}/technical-data)/*[self::classifications-ipcr or self::classification-ipc]"
     "|SDOBI/B500/B510EP|SDOBI/B500/B510",
+    f"{_FRONT}/number-of-claims",
+)
+_NATIONAL_ID = (
+    f"({_FRONT}/publication-reference|{_FRONT}/cn-publication-reference"
+    f"|{_FRONT}/publication-references/publication-reference)/document-id"
+)
+NATIONAL = replace(
+    ST36,
+    country=f"@country|{_NATIONAL_ID}/country",
+    number=f"{_NATIONAL_ID}/doc-number",
+    kind=f"@kind-of-st16|{_NATIONAL_ID}/kind",
+    date=f"{_NATIONAL_ID}/date",
+    title=f"{_FRONT}/invention-title|description/invention-title",
+    abstract=f"abstract|application-body/abstract|{_FRONT}//abstract",
+    claims="claims|application-body/claims",
+    description="description|application-body/description",
+    language=f"@lang|{_FRONT}/invention-title/@lang",
+)
+"""ST.36 as the CNIPA, the JPO and the DPMA vary it, and as applications are filed."""
+_CN_ID = "BibliographicData/PublicationReference/DocumentID"
+CNIPA = Layout(
+    *(f"{_CN_ID}/WIPOST3Code", f"{_CN_ID}/DocNumber", f"{_CN_ID}/Kind", f"{_CN_ID}/Date"),
+    *("BibliographicData/InventionTitle", "Abstract", "Claims", ".//Claim", "Description"),
+    ipc="BibliographicData/ClassificationIPCRDetails",
 )
 ST32 = Layout(
     *("SDOBI/B100/B190", "SDOBI/B100/B110", "SDOBI/B100/B130", "SDOBI/B100/B140"),
@@ -79,12 +108,16 @@ ST96 = Layout(
 LAYOUTS = {
     **dict.fromkeys(("us-patent-grant", "us-patent-application", "ep-patent-document"), ST36),
     **dict.fromkeys(("patent-document", "wo-patent-document", "wo-published-application"), ST36),
-    **dict.fromkeys(("wo-ocr-published-application", "cn-patent-document"), ST36),
+    **dict.fromkeys(("wo-ocr-published-application",), ST36),
+    **dict.fromkeys(("cn-patent-document", "jp-official-gazette", "application-body"), NATIONAL),
+    **dict.fromkeys(("dpma-patent-document", "de-patent-document"), NATIONAL),
+    "PatentDocumentAndRelated": CNIPA,
     **dict.fromkeys(("exchange-document", "fulltext-document"), ST36),
     "PATDOC": ST32,
     "patent-application-publication": PAP,
     "PatentPublication": ST96,
 }
+_KIND = re.compile(r"[A-Za-z]\d?")
 _YEAR = re.compile(r"\d{4}")
 _HEADINGS = re.compile(r"abstract(?: of the disclosure)?:?", re.IGNORECASE)
 
@@ -95,7 +128,7 @@ def read_office_xml(chunks: Iterable[str], name: str) -> Iterator[Patent | Docum
         try:
             if isinstance(document, DocumentError):
                 raise document
-            yield _patent(parse(document))
+            yield patent_in(parse(document))
         except InputError as error:
             yield DocumentError(f"{name}, document {count}: {error}")
     if not count:
@@ -107,7 +140,7 @@ def _xpath(path: str) -> etree.XPath:
     return etree.XPath(path)
 
 
-def _patent(root: etree._Element) -> Patent:
+def patent_in(root: etree._Element) -> Patent:
     layout = LAYOUTS[root.tag]
 
     def value(path: str) -> str:
@@ -130,13 +163,16 @@ def _patent(root: etree._Element) -> Patent:
         ),
         description=versions(layout.description, description_of),
     )
-    return Patent(
-        publication_id(value(layout.country), value(layout.number), value(layout.kind)),
+    kind, count = _KIND.search(value(layout.kind)), value(layout.claim_count)
+    patent = Patent(
+        publication_id(value(layout.country), value(layout.number), kind[0] if kind else ""),
         year=int(year[0]) if year else None,
         **parts,
         **symbols_in(_xpath(layout.symbols)(root)),
         **ipc_in(_xpath(layout.ipc)(root)),
     )
+    is_short = count.isdecimal() and 0 < len(patent.claims) < int(count[:6])
+    return checked(patent, int(count[:6])) if is_short else patent
 
 
 def _abstract(element: etree._Element) -> str:

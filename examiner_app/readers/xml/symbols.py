@@ -9,11 +9,15 @@ from lxml import etree
 from examiner_app.domain.printed import Mark, find_symbols, fixed_width_ipc, printed, printed_ipc
 
 _SYMBOLS = ("classification-cpc", "patent-classification", "CPCClassification")
-_IPC_SYMBOLS = ("classification-ipcr", "IPCRClassification")
+_IPC_SYMBOLS = ("classification-ipcr", "IPCRClassification", "ClassificationIPCR")
 _OLDER_LISTS = ("classification-ipc", "B510")
 _OLDER_IPC = {
-    **dict.fromkeys(("main-classification", "classification-ipc-primary", "B511"), True),
-    **dict.fromkeys(("further-classification", "classification-ipc-secondary", "B512"), False),
+    **dict.fromkeys(
+        ("main-classification", "main-clsf", "classification-ipc-primary", "B511"), True
+    ),
+    **dict.fromkeys(
+        ("further-classification", "further-clsf", "classification-ipc-secondary", "B512"), False
+    ),
     "text": False,
 }
 """Each element, and whether its symbol is the first."""
@@ -57,7 +61,7 @@ def _marks(holder: etree._Element, tags: tuple[str, ...] = _SYMBOLS) -> list[Mar
             _DECORATION.sub("", child.tag.lower()): (child.text or "").strip() for child in element
         }
         whole = fields.get("text") or fields.get("classificationsymbol") or element.text or ""
-        if "section" in fields:
+        if "section" in fields and "class" in fields:
             whole = "{}{}{} {}/{}".format(*(fields.get(part, "") for part in _PARTS))
         flags = _ST8_FLAGS.search(whole)
         position, value = (

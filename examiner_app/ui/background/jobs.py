@@ -1,6 +1,6 @@
 """The slow jobs. Each runs in the worker process, and returns plain values."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
@@ -8,7 +8,7 @@ from typing import Any
 
 from examiner_app.artifacts import upkeep
 from examiner_app.domain.decision import Decision
-from examiner_app.domain.errors import Cancelled, InputError
+from examiner_app.domain.errors import Cancelled, InputError, UnclearColumns
 from examiner_app.domain.explanation import Explanation
 from examiner_app.domain.patent import PageImage, Patent
 from examiner_app.domain.progress import chunks
@@ -23,7 +23,7 @@ from examiner_app.domain.ranking import (
 from examiner_app.domain.revisions import Outdated, summarise
 from examiner_app.domain.scheme import Scheme
 from examiner_app.domain.symbol import spaced
-from examiner_app.readers.files import Source, read_patents
+from examiner_app.readers.files import Pasted, Source, read_patents
 from examiner_app.storage.artifact_folder import current_content
 from examiner_app.storage.locations import default_bundle
 from examiner_app.ui.background.worker import Job
@@ -215,15 +215,29 @@ class Opened:
     faults: list[str] = field(default_factory=list)
     duplicates: list[str] = field(default_factory=list)
     stopped: bool = False
+    unclear: list[tuple[Source, UnclearColumns]] = field(default_factory=list)
 
 
-def open_files(job: Job, paths: Sequence[Source]) -> Opened:
-    """Deliver the first patent's key at once."""
+def open_files(job: Job, paths: Sequence[Source], columns: Mapping[str, str]) -> Opened:
+    """Deliver the first patent's key at once; and before that, what a scan's first page holds."""
     opened, workspace = Opened(), job.services.workspace
+
+    def note(fault: InputError) -> None:
+        named = (
+            p for p in paths if isinstance(p, Pasted) or str(fault).startswith(f"{Path(p).name} is")
+        )
+        if isinstance(fault, UnclearColumns) and (source := next(named, None)):
+            opened.unclear.append((source, fault))
+        else:
+            opened.faults.append(str(fault))
+
+    def preview(patent: Patent) -> None:
+        if not opened.count:
+            job.deliver(patent)
 
     def patents() -> Iterator[Patent]:
         for patent in read_patents(
-            *paths, on_fault=lambda fault: opened.faults.append(str(fault)), progress=job.progress
+            *paths, on_fault=note, progress=job.progress, columns=columns, on_preview=preview
         ):
             if patent.has_text:
                 opened.count += 1

@@ -1,6 +1,7 @@
 """The commands that move patents and decisions in and out of the workspace."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +9,11 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from examiner_app.domain.errors import Cancelled, InputError
+from examiner_app.domain.patent import Patent
 from examiner_app.domain.plurals import counted
 from examiner_app.readers.files import FAULTS_LISTED, Source, summarise_faults
 from examiner_app.ui.background import jobs
+from examiner_app.ui.docket.columns_dialog import ColumnsDialog
 from examiner_app.ui.docket.export_dialog import CSV_FILES, ExportDialog
 from examiner_app.ui.docket.pane import DocketPane
 from examiner_app.ui.state.app_state import AppState
@@ -36,21 +39,39 @@ class FileCommands(QObject):
         if name := QFileDialog.getExistingDirectory(self._window, "Open a folder of patents"):
             self.open_files([Path(name)])
 
-    def open_files(self, sources: Sequence[Source]) -> None:
-        def first(key: int) -> None:
-            self._state.document.open(key)
+    def open_files(
+        self, sources: Sequence[Source], columns: Mapping[str, str] | None = None
+    ) -> None:
+        document, previews = self._state.document, list[Patent]()
+
+        def first(found: int | Patent) -> None:
+            if isinstance(found, Patent):
+                previews.append(found)
+                document.preview(found)
+            elif not previews or document.patent is previews[-1]:  # else the user has moved on
+                document.open(found)
             self._docket.reload()
-            self.arrived.emit()
+            if document.patent and (document.is_preview or not previews):
+                self.arrived.emit()
 
         def done(opened: jobs.Opened) -> None:
             self._finish(_describe(opened))
+            for source, table in opened.unclear[:FAULTS_LISTED]:
+                ColumnsDialog(self._window, table, partial(self.open_files, [source])).open()
             if opened.faults:
                 listed = "\n\n".join(summarise_faults(opened.faults))
                 everything = "\n".join(opened.faults) * (len(opened.faults) > FAULTS_LISTED)
                 message(self._window, "Not everything could be opened", listed, details=everything)
 
         if sources:
-            self._run(jobs.open_files, list(sources), queue="open", partial=first, done=done)
+            self._run(
+                jobs.open_files,
+                list(sources),
+                columns or {},
+                queue="open",
+                partial=first,
+                done=done,
+            )
 
     def stop(self) -> None:
         """Only the opening of files: exports, imports and deletions are in another queue."""
@@ -132,6 +153,8 @@ class FileCommands(QObject):
     def _finish(self, report: str) -> None:
         self.progressed.emit("", 0, 0)
         self.said.emit(report)
+        if not self._state.runner.busy("open"):
+            self._state.document.end_preview()
         self._state.decisions.refresh()
         self._docket.take_in()
 

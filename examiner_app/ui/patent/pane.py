@@ -156,7 +156,7 @@ class PatentPane(TabbedPane):
             entry.name if entry else "not on the docket yet" if state.document.patent else ""
         )
         # Decisions belong to the text that they were made on.
-        self.editor.setReadOnly(state.decisions.review.started)
+        self.editor.setReadOnly(state.decisions.review.started or state.document.is_preview)
         self.editor.setTextInteractionFlags(
             self.editor.textInteractionFlags() | Qt.TextInteractionFlag.TextSelectableByKeyboard
         )

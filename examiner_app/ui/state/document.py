@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, Signal
 
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.patent import Patent
-from examiner_app.readers.segmenter import read_text
+from examiner_app.readers.segmenter import read_text, segment
 from examiner_app.workspace.workspace import Workspace
 
 
@@ -22,6 +22,7 @@ class OpenDocument(QObject):
         self._workspace, self.unsaved = workspace, False
         self.patent: Patent | None = None
         self.key: int | None = None
+        self.is_preview = False
 
     def open(self, key: int) -> None:
         self.save()
@@ -35,6 +36,17 @@ class OpenDocument(QObject):
         patent = read_text(text) if text else None
         self._show(patent, self._workspace.key_of(patent) if patent else None, pasted)
 
+    def preview(self, patent: Patent) -> None:
+        """The start of a scan, to look at until the whole takes its place."""
+        self.save()
+        self._show(patent, None, preview=True)
+
+    def end_preview(self) -> None:
+        """Where the rest will not come, what is there becomes a draft."""
+        if self.is_preview:
+            self.is_preview = False
+            self.stored.emit()
+
     def clear(self) -> None:
         self._show(None, None)
 
@@ -42,7 +54,7 @@ class OpenDocument(QObject):
         """Take in typing. Text that replaces the whole page is a new draft."""
         if not anew and self.drop_if_deleted():
             return
-        patent = read_text(text) if text.strip() else None
+        patent = segment(text) if text.strip() else None
         if anew := anew or not patent:
             self.key = None
         elif patent and self.patent:
@@ -55,6 +67,8 @@ class OpenDocument(QObject):
         self.opened.emit()
 
     def save(self, always: bool = False) -> None:
+        if always and self.is_preview:
+            raise InputError("The rest of this scan is still being read. Wait, or press Stop.")
         if self.drop_if_deleted() or not (patent := self.patent):
             return
         if self.unsaved or (always and self.key is None):
@@ -83,12 +97,15 @@ class OpenDocument(QObject):
             self.clear()
         return deleted
 
-    def _show(self, patent: Patent | None, key: int | None, pasted: bool = False) -> None:
+    def _show(
+        self, patent: Patent | None, key: int | None, pasted: bool = False, preview: bool = False
+    ) -> None:
+        self.is_preview = preview
         self.patent, self.key, self.unsaved = patent, key, pasted and key is None
         self.changed.emit(True, pasted)
         self.opened.emit()
 
     def _revise(self, patent: Patent | None, anew: bool) -> None:
-        self.patent, self.unsaved = patent, patent is not None
+        self.patent, self.unsaved, self.is_preview = patent, patent is not None, False
         self.changed.emit(anew, True)
         self.edited.emit()
