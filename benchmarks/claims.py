@@ -2,8 +2,8 @@
 
 import random
 from dataclasses import replace
+from statistics import mean
 
-import numpy as np
 from rig import DATA, bundle, median_ms, show
 
 from examiner_app import Classifier, Patent, Request, read_patents
@@ -26,7 +26,7 @@ def by_ipc(name, classifier, patents):
         with_ipc_truth(classifier.scheme, patents), Request(level=Level.IPC)
     )
     lists = [ranked_list_of(ranking, patent.cpc) for patent, ranking in ranked]
-    scores, promise = ranking_scores(lists), np.mean([sum(x.confidences[:1]) for x in lists])
+    scores, promise = ranking_scores(lists), mean([sum(x.confidences[:1]) for x in lists])
     show(
         f"{name}: NDCG@10 by IPC",
         scores["NDCG@10"],
@@ -67,8 +67,8 @@ def two_inventions(classifier):
             }
             found.append(len(proposed) <= 4 and all(field & proposed for field in fields))
             listed.append(all(field & top for field in fields))
-    show("two inventions: both among at most four proposed subclasses", np.mean(found))
-    show("two inventions: both among the four likeliest subclasses", np.mean(listed))
+    show("two inventions: both among at most four proposed subclasses", mean(found))
+    show("two inventions: both among the four likeliest subclasses", mean(listed))
 
 
 def speed(classifier):

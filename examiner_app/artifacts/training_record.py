@@ -40,13 +40,15 @@ class TrainingRecord:
         folder.put(parents=scheme.parents, hashes=signature.hashes, simhashes=signature.simhashes)
         save_moves(folder.path / MOVES, retired)
         if scheme.cpc_only is not None:
-            folder.put_names("ipc", compress(scheme.symbols, ~scheme.cpc_only))
+            folder.put(in_ipc=np.packbits(~scheme.cpc_only))
 
     def cpc_only(self, symbols: Sequence[str]) -> Flags | None:
         """For a scheme without the official titles, whose braces would tell."""
-        if not (self.release.path / "ipc.txt").exists():
+        if not (self.release.path / "in_ipc.npy").exists():
             return None
-        shared = set(self.release.names("ipc"))
+        shared = set(
+            compress(self.release.names("symbols"), np.unpackbits(self.release.array("in_ipc")))
+        )
         return ~np.fromiter(map(shared.__contains__, symbols), bool, len(symbols))
 
     @cached_property

@@ -10,6 +10,8 @@ from examiner_app.domain.arrays import Floats, Ints
 WEIGHTS = (0.5, 0.3, 0.2)
 """Of the document, of its best independent claim for a group, and of its best dependent one.
 Among the best by tools/part_weights.py, and the best of those on dev patents."""
+WITH_A_DESCRIPTION = (0.8, 0.15, 0.05)
+"""A whole document says much more than its single claims. Chosen on half of the full texts."""
 APART = 0.8
 SAME_INVENTION = 0.2
 _COMPARED = 40

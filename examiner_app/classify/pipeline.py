@@ -12,7 +12,7 @@ from examiner_app.artifacts.bundle import Bundle
 from examiner_app.artifacts.finished_patents import FinishedPatents
 from examiner_app.classify.allocation import propose
 from examiner_app.classify.claims import Likely, ScoredClaim, claim_rankings, score_claims
-from examiner_app.classify.fusion import fuse
+from examiner_app.classify.fusion import WEIGHTS, WITH_A_DESCRIPTION, fuse
 from examiner_app.classify.probabilities import Probabilities
 from examiner_app.classify.results import full_ranking, words_view_ranking
 from examiner_app.classify.scope import Scope
@@ -126,7 +126,8 @@ class Pipeline:
         self, scored: ScoredCandidates, claims: Sequence[ScoredClaim], asked: Ints
     ) -> Probabilities:
         """Of the candidates, of the places above them, and of any further groups."""
-        groups, likely = fuse(scored.nodes, self.ranker.probabilities(scored), claims)
+        weights = WITH_A_DESCRIPTION if scored.candidates.encoded.patent.description else WEIGHTS
+        groups, likely = fuse(scored.nodes, self.ranker.probabilities(scored), claims, weights)
         probabilities = Probabilities.of(self.scheme, self.ranker, groups, likely)
         extra = np.setdiff1d(asked, groups)
         for part in chunks(len(extra), _EXTRA_AT_ONCE):

@@ -81,7 +81,8 @@ class Claim:
 
 
 def claim_tree(claims: Sequence[str]) -> tuple[Claim, ...]:
-    """In the document's order. A claim whose parents are all missing has no `parent`."""
+    """In the document's order. A claim whose parents are all missing is read in the context of the
+    independent claim before it."""
     tree, live, last_independent = list[Claim](), dict[int, None](), None
     for position, text in enumerate(claims, 1):
         numbers = claim_numbers(text, position)
@@ -94,6 +95,7 @@ def claim_tree(claims: Sequence[str]) -> tuple[Claim, ...]:
         if reference and reference["earlier"] and sum(map(len, depends_on)) > 1:
             parent = last_independent
         parent = parent or next((n for span in depends_on for n in span if n in live), None)
+        parent = parent or (None if independent else last_independent)
         parts = _category(body), *_parts(body, reference)
         tree.append(Claim(numbers, text, False, independent, depends_on, parent, *parts))
         live[numbers.start] = None

@@ -21,7 +21,9 @@ _OPENS_A_LISTING = re.compile(
     r"|[A-Z][^.]{0,300}\b(?:comprising|consisting|wherein)\b)"
 )
 _WITHIN_A_LINE = re.compile(r"(?<=[.)。]) (?= ?\d{1,4}(?:\.? ?- ?\d{1,4})? ?\. {1,3}[A-Z(])")
-_UNNUMBERED = re.compile(r"(?:\.[ \t]*\n|\n[ \t]*\n)\s*+(?=(?:\S{1,4} ){0,2}?(?:The?|An?) [a-z])")
+_UNNUMBERED = re.compile(
+    r"(?<=\S)(?:(?<=\.)|[ \t]*+\n)[ \t]*+\n\s*+(?=(?:\S{1,4} ){0,2}?(?:The?|An?) [a-z])"
+)
 _FINISHED = re.compile(r"[.)。]\s*$")
 _STATUS = re.compile(
     r"[\s*]*[(\[](?:original|new|(?:currently |previously )?(?:amended|presented)"
@@ -41,7 +43,7 @@ _WITHDRAWN = re.compile(
     re.IGNORECASE,
 )
 _PREAMBLE = re.compile(
-    r"(?:\W*+\w++\W*+|.{0,200}(?:\bclaim\w*+.{0,120}|\bis)\s*+:"
+    r"(?:\W*+\w++\W*+|(?:hide|show) dependent\W*+|.{0,200}(?:\bclaim\w*+.{0,120}|\bis)\s*+:"
     r"|.{0,60}listing of claims.{0,200})?\s*",
     re.IGNORECASE | re.DOTALL,
 )

@@ -126,7 +126,12 @@ def _by_content(
 
 
 def _is_title(cell: str) -> bool:
-    return bool(_WORD.search(cell)) and len(cell) < 400 and "://" not in cell
+    return (
+        any(map(str.isalpha, cell))
+        and not is_number(cell)
+        and len(cell) < 400
+        and "://" not in cell
+    )
 
 
 def _is_echoed(titles: Sequence[str], texts: Sequence[str]) -> bool:

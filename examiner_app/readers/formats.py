@@ -45,7 +45,7 @@ _HTML = re.compile(
 _XML = re.compile(r"\s*<(?:[?!]|[\w:-]+(?:\s+[\w:-]+\s*=|>\s*<))")
 _JSON = re.compile(r'\s*(?:(?:```|//|#).*\n\s*){0,9}(?:\[\s*)?\{\s*(?:["}]|$)')
 _APS = re.compile(r"(?:.{0,100}\n){0,3}PATN *\nWKU ")
-_RIS = re.compile(r"(?:.{0,200}\n){0,9}TY {1,2}- \w+\s*\n[A-Z][A-Z\d] {1,2}-")
+_RIS = re.compile(r"(?:.{0,200}\n){0,9}TY\s{1,2}[-–]\s\w+\s*\n[A-Z][A-Z\d]\s{1,2}[-–]")
 _RTF = re.compile(r"\s*\{\\rtf")
 _TABLE_FILE = re.compile(r"\.[ct]sv(?:\.gz)?$", re.IGNORECASE)
 

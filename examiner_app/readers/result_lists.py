@@ -19,7 +19,7 @@ SAMPLE_ROWS = 80
 _SENTENCE = re.compile(
     r"(?:and|or|an?|the)_[^_]{2}|.*_(?:an?|is|are|has|its)_[^_]{3}|(?:[^_]+_){10}"
 )
-_TAGGED = re.compile(r"([A-Z][A-Z\d]) {1,2}-(?: |$)(.*)")
+_TAGGED = re.compile(r"([A-Z][A-Z\d])\s{1,2}[-–](?:\s|$)(.*)")
 
 
 def is_header(names: Sequence[str]) -> bool:

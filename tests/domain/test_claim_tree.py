@@ -63,6 +63,11 @@ def test_cancelled_claims_stay_and_are_no_parents():
     ]
 
 
+def test_a_claim_whose_parent_is_missing_is_read_under_the_last_independent_one():
+    tree = claim_tree(["1. A pump.", "2. A seal.", "9. The seal of claim 8."])
+    assert [claim.parent for claim in tree] == [None, None, 2]
+
+
 @given(st.frozensets(st.integers(1, 40)))
 def test_listed_claims_read_back(numbers):
     assert numbers_in(listed(numbers)) == numbers

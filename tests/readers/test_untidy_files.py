@@ -119,6 +119,7 @@ def test_ris_and_a_table_saved_as_html(read):
     )
     cells = ("".join(f"<td>{cell}</td>" for cell in row) for row in [("PN", "TI", "AB"), *ROWS])
     page = f"<html><table><tr>{'</tr><tr>'.join(cells)}</tr></table></html>"
+    assert triples(read(ris.replace("  - ", " \xa0– "))) == ROWS
     assert triples(read(ris)) == triples(read(page)) == ROWS
 
 
@@ -279,6 +280,13 @@ def test_an_old_front_page_with_no_abstract_heading_and_a_certificate(read):
         "It says that it has 3 claims; 2 could be read.",
         "Not ranked: page 3 (certificate).",
     )
+
+
+def test_a_front_page_whose_codes_lost_their_brackets(read):
+    _, lines, _ = front("[57] ABSTRACT", *ABSTRACT_LINES)
+    page = "", [line.replace("[", "").replace("]", "") for line in lines], []
+    expected = ("US4000001", "FOLDING KETTLE", " ".join(ABSTRACT_LINES))
+    assert triples(read(made_files.pdf(page, LAST_PAGE))) == [expected]
 
 
 def test_a_scanned_page_after_pages_of_text(read):

@@ -46,6 +46,7 @@ def numbered_in_the_margin(text, step):
         f"[Title of Invention] {TITLE}\n[Technical Field] {DESCRIPTION}\n"
         f"[Document Name] Claims\n{LISTING}\n[Abstract] {ABSTRACT}\n[Selected Drawing] Fig. 1",
         TIDY.replace("Claims\n", ""),
+        TIDY.replace("Claims\n", "Claims (2)\nHide Dependent\n"),
         f"{TIDY}\nSEQUENCE LISTING\nNone is filed.",
         f"{TIDY}\nREMARKS\nThe claims are allowable.",
         f"{TIDY}\nCERTIFICATE OF CORRECTION\nColumn 2 is corrected.",

@@ -3,6 +3,13 @@
 import re
 
 _BRACKETED = re.compile(r"[\[(]([1-8]\d)\]|\[([1-8]\d)\)")
+_BARE = re.compile(
+    r"(?:^|(?<= ))[\[(I|]?(?:(54)[\])I|l]? (?=[A-Z]{2})|([1-7]\d)[\])I|l]? (?=ABSTRACT"
+    r"|Patent N|Date of P|Inventor|Assignee|Appl\.|Filed|Int\. ?C|U\.S\. ?C|Field of|References C"
+    r"|\d,\d{3},\d{3}$))",
+    re.MULTILINE,
+)
+"""A code whose brackets OCR has lost."""
 _CODE = re.compile(r"\((1[0129]|2[12]|30|4[35]|5[1247]|7[1-5])\)\s*(?=[^\W\da-zäöüé]|[(\d])")
 """Of a front page's fields. A draft's reference numerals run on in lower case."""
 _NEXT_FIELD = r"(?=\n\n|\n?\(\d\d\) ?[^\W\da-z]|\n\(\d\d\)|\Z"
@@ -29,7 +36,10 @@ _NOT_AN_ABSTRACT = re.compile(r"disclaimer|patent|application|Opposition|\((?:19
 
 def with_round_codes(page: str) -> str:
     """US grants had square brackets until 2001."""
-    return _BRACKETED.sub(lambda found: f"({found[1] or found[2]})", page)
+    page = _BRACKETED.sub(lambda found: f"({found[1] or found[2]})", page)
+    if "United States Patent" not in page[:300]:
+        return page
+    return _BARE.sub(lambda found: f"({found[1] or found[2]}) ", page)
 
 
 def is_front(page: str) -> bool:
