@@ -132,7 +132,8 @@ def _in_context(
     claims: Sequence[Claim], encoded: Mapping[int, EncodedPatent]
 ) -> tuple[dict[int, Floats], dict[int, int], dict[int, tuple[int, int]]]:
     """By position: each claim's vector; its independent claim; and that claim with its parent."""
-    vectors, roots, parents, positions = {}, {}, {}, dict[int | None, int]()
+    vectors, roots = dict[int, Floats](), dict[int, int]()
+    parents, positions = {}, dict[int | None, int]()
     for at, own in encoded.items():
         if (parent := positions.get(claims[at].parent)) is not None:
             roots[at], parents[at] = roots[parent], (roots[parent], parent)

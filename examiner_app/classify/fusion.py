@@ -36,7 +36,7 @@ def _apart(groups: Ints, claims: Sequence[ScoredClaim]) -> Floats:
     """Where claims are to separate inventions, each one's groups are about as likely as they
     would be in a patent of its own."""
     independent = [claim for claim in claims if claim.claim.parent is None][:_COMPARED]
-    rows = [np.zeros(len(groups))]
+    rows: list[Floats] = [np.zeros(len(groups))]
     for claim in independent[1:]:
         if (weight := 1 - overlap(claim, independent[0]) / SAME_INVENTION) > 0:
             rows += [APART * weight * one.of(groups) for one in (claim, independent[0])]

@@ -33,6 +33,7 @@ _STATUS = re.compile(
 _LEADS_ON = re.compile(r"(?:[:;]|\b(?:and|or|und|oder|et|ou))\s*$")
 _LEANS_ON_A_CLAIM = re.compile(
     r"\bclaims?\s*\d++(?!\s+of\s+(?:D\d|(?:US|EP|WO|JP|CN|DE)\b))"
+    r"|\b(?:of|to|in) claim\b(?! *[\da-z])"  # whose number OCR has lost
     r"|\b(?:preceding|previous|foregoing|above)\s+claims?\b"
     r"|\b(?:(?:patent)?anspr[uü]e?ch|revendication|reivindicaci)|权利要求|請求項",
     re.IGNORECASE,

@@ -95,10 +95,10 @@ def names_of(headings: Sequence[str]) -> tuple[str, ...]:
 
 
 def _by_content(
-    free: dict[str, list[str]], known: Columns, cells: Mapping[str, list[str]]
-) -> tuple[dict[str, list[str]], bool]:
+    free: dict[str, list[str]], known: dict[str, Sequence[str]], cells: Mapping[str, list[str]]
+) -> tuple[dict[str, Sequence[str]], bool]:
     """Also whether two columns would do equally well for a text."""
-    guessed, unclear = dict[str, list[str]](), False
+    guessed, unclear = dict[str, Sequence[str]](), False
 
     def take(field: str, test: Callable[[str], object], among: Sequence[str] | None = None) -> None:
         nonlocal unclear

@@ -51,7 +51,7 @@ def parse_page(text: str, name: str) -> etree._Element:
 def largest_table(page: etree._Element) -> list[list[str]]:
     """Some search sites save a result list as HTML, and call it a workbook."""
     tables = (table.xpath("tr|*/tr") for table in page.iter("table"))
-    rows = max(tables, key=len, default=[])
+    rows: list[etree._Element] = max(tables, key=len, default=[])
     return [[line_of(cell) for cell in row.xpath("td|th")] for row in rows]
 
 

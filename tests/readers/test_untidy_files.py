@@ -283,7 +283,7 @@ def test_an_old_front_page_with_no_abstract_heading_and_a_certificate(read):
 
 
 def test_a_front_page_whose_codes_lost_their_brackets(read):
-    _, lines, _ = front("[57] ABSTRACT", *ABSTRACT_LINES)
+    _, lines, _ = front("[57] ABSTRACT", *ABSTRACT_LINES, "o", "(Continued on next page)")
     page = "", [line.replace("[", "").replace("]", "") for line in lines], []
     expected = ("US4000001", "FOLDING KETTLE", " ".join(ABSTRACT_LINES))
     assert triples(read(made_files.pdf(page, LAST_PAGE))) == [expected]

@@ -119,7 +119,8 @@ def test_an_upgrade_keeps_a_model_of_ones_own_that_the_shipped_one_does_not_beat
     content = current_content(bundle := office(toy.patents(400, 5)))
     report = upgrade_bundle()
     assert "not clearly better" in report[0]
-    assert "On 60 of your patents" in report[1]
+    # Two of the 60 toy patents have the number of one that the shipped model has seen.
+    assert "On 58 of your patents" in report[1]
     assert (current_content(bundle), upkeep.needs_upgrade(bundle)) == (content, False)
 
 

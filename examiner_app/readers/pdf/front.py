@@ -29,6 +29,9 @@ _OLD_US = re.compile(
     re.MULTILINE,
 )
 """Until 1970 the text starts under the title, after the drawings, and fields have no codes."""
+_BELOW_THE_ABSTRACT = re.compile(
+    r"(?:\n+\S{1,2})*\n+\W?(?:Cont(?:inued|\.)|Fortsetzung|Suite sur|Printed by)\b.*", re.DOTALL
+)
 _RUN_TOGETHER = re.compile(r"\b(IN|OF|FOR|ON|WITH|FROM)(A)\b")
 _LOWER_CASE = re.compile(r"\b[a-z]{2,}")
 _NOT_AN_ABSTRACT = re.compile(r"disclaimer|patent|application|Opposition|\((?:19|20)\d\d\)|et al")
@@ -58,7 +61,8 @@ def title_on(front: str) -> str:
 
 
 def abstract_on(page: str) -> str:
-    return found[1] if (found := _ABSTRACT.search(page)) else ""
+    found = _ABSTRACT.search(page)
+    return _BELOW_THE_ABSTRACT.sub("", found[1]) if found else ""
 
 
 def unheaded_abstract_on(front: str) -> str:

@@ -28,8 +28,9 @@ class ColumnsDialog(Form):
         pairs = zip(table.headings, table.examples, strict=True)
         items = [f"{heading[:40]}:  {' '.join(example.split())[:60]}" for heading, example in pairs]
         for field, caption in _CAPTIONS.items():
-            self.choices[field] = box = QComboBox(accessibleName=caption.replace("&", ""))
-            box.addItems(["None", *items])
+            self.choices[field] = box = QComboBox()
+            box.setAccessibleName(caption.replace("&", ""))
+            box.addItems(["None" if field in PARTS else "Find it", *items])
             fields.addRow(caption, box)
         question = f"Which columns of {table.name} should be read? Examiner will remember."
         self.body.addWidget(label(question, wrap=True))
