@@ -18,7 +18,8 @@ _OPENS_A_CLAIM = re.compile(
 _OPENS_A_LISTING = re.compile(
     rf"[\s*]*(?:(?:An?|Use|Method)\b|(?i:{_MARK})|一种"
     r"|[A-ZÄÖÜÉ](?s:.){0,1500}?(?:gekennzeichnet|caract[ée]ris[ée]|characteri[sz]ed|\bclaim 1\b)"
-    r"|[A-Z][^.]{0,300}\b(?:comprising|consisting|wherein)\b)"
+    r"|\w[^.]{0,300}\bcharacteri[sz]ed\b"
+    r"|[A-Z][^.]{0,300}\b(?:compris(?:ing|es)|consisting|wherein)\b)"
 )
 _WITHIN_A_LINE = re.compile(r"(?<=[.)。]) (?= ?\d{1,4}(?:\.? ?- ?\d{1,4})? ?\. {1,3}[A-Z(])")
 _UNNUMBERED = re.compile(

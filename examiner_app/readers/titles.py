@@ -1,12 +1,12 @@
 """Tell a draft's title from the other lines of its cover."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from examiner_app.readers.headings import FURNITURE
 
-MAX_TITLE = 250
+MAX_TITLE = 400
 _COVER_LINES = 60
 _DECORATION = "#*_ \t\r\n\ufeff"
 _LINE = re.compile(r"\S[^\n]*")
@@ -28,7 +28,11 @@ _RUNS_ON = re.compile(
     re.IGNORECASE,
 )
 _WORD = re.compile(r"[^\W\d]{4,}")
+_OPENS = re.compile(
+    r"(?:An?|The|This|In|Disclosed|Provided|Described|Embodiments|Methods?|Systems?)\b"
+)
 _FULL_LINE = 45
+_TITLE_LINES = 6
 
 
 def title_in(front: str, later: str, certain: bool = False) -> tuple[str, str]:
@@ -58,11 +62,10 @@ def _candidates(front: str, headed: bool, certain: bool) -> Iterator[tuple[int, 
         at += 1
         if not certain and len(line) <= MAX_TITLE and _LEGEND.fullmatch(line.strip("[]")):
             continue
-        while at < len(lines) and _is_wrapped(lines[at - 1], lines[at], start):
-            at += 1
+        at = _end_of_wrapping(lines, at, start)
         end, below = lines[at - 1].end(), lines[at][0] if at < len(lines) else ""
         ends_a_sentence = front[start:end].rstrip().endswith(".")
-        runs_on = below[:1].islower() and front.count("\n", end, lines[at].start()) == 1
+        runs_on = bool(below) and _is_adjacent(*lines[at - 1 : at + 1]) and _continues(line, below)
         is_prose = runs_on or (ends_a_sentence and not (below or headed))
         if not certain and (end - start > MAX_TITLE or is_prose):
             return
@@ -73,14 +76,32 @@ def _candidates(front: str, headed: bool, certain: bool) -> Iterator[tuple[int, 
             return
 
 
-def _is_wrapped(above: re.Match[str], below: re.Match[str], start: int) -> bool:
-    first, second = above[0].strip(_DECORATION), below[0].strip(_DECORATION)
-    if below.end() - start > MAX_TITLE or second.endswith((".", ":")) or first.endswith("."):
-        return False
-    if below.string.count("\n", above.end(), below.start()) > 1:
-        return bool(_RUNS_ON.search(first)) and first.isupper() == second.isupper()
-    is_last = not below.string[below.end() + 1 :][:200].partition("\n")[0].strip()
-    if first.isupper() or second.isupper():
-        alike = first.isupper() == second.isupper() and not _LEGEND.fullmatch(second)
-        return alike and (len(first) >= _FULL_LINE // 2 or bool(_RUNS_ON.search(first)))
-    return is_last and (second[:1].islower() or bool(_RUNS_ON.search(first)))
+def _end_of_wrapping(lines: Sequence[re.Match[str]], at: int, start: int) -> int:
+    """The position after the last line of a title whose first line is the one before `at`."""
+    for last in range(at, min(at + _TITLE_LINES, len(lines))):
+        above, below = lines[last - 1], lines[last]
+        first, second = above[0].strip(_DECORATION), below[0].strip(_DECORATION)
+        is_full = len(first) >= _FULL_LINE // (1 + first.isupper()) or second[:1].islower()
+        alike = first.isupper() == second.isupper() or second.lower() == second.upper()
+        joins = _RUNS_ON.search(first) or (is_full and _is_adjacent(above, below))
+        is_sentence = first.endswith(".") or second.endswith((".", ":"))
+        if not (joins and alike) or is_sentence or below.end() - start > MAX_TITLE:
+            break
+        must_go_on = second.islower() or _RUNS_ON.search(first) or len(first) >= _FULL_LINE + 10
+        if _LEGEND.fullmatch(second) and not must_go_on:
+            break
+        # Lines of lower case are one title only if the paragraph ends with them.
+        if second.isupper() or not (lines[last + 1 :] and _is_adjacent(below, lines[last + 1])):
+            at = last + 1
+    return at
+
+
+def _is_adjacent(above: re.Match[str], below: re.Match[str]) -> bool:
+    return below.string.count("\n", above.end(), below.start()) == 1
+
+
+def _continues(line: str, below: str) -> bool:
+    """Whether the two are lines of one hard-wrapped sentence."""
+    is_wrapped = _FULL_LINE + 10 <= len(line) <= 130 and len(below) <= len(line) + 20
+    opens_anew = line.isupper() or (_OPENS.match(below) and not line.endswith("."))
+    return below[:1].islower() or (is_wrapped and not opens_anew)

@@ -1,5 +1,7 @@
 """Drafts and pastes as people have them. Each must give what the tidy draft gives."""
 
+from textwrap import fill
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -61,6 +63,15 @@ def numbered_in_the_margin(text, step):
 def test_an_untidy_draft_reads_as_the_tidy_one(text):
     found = tuple(part.replace("(Amended) ", "") for part in parts(text))
     assert found == (TITLE, ABSTRACT, *CLAIMS, DESCRIPTION)
+
+
+@pytest.mark.parametrize("width", [40, 60, 72])
+@pytest.mark.parametrize("case", [str, str.upper])
+def test_a_wrapped_title_is_whole_and_a_wrapped_abstract_has_none(width, case):
+    title = case(f"{TITLE} for use on a Camping Stove and method of packing such a kettle flat")
+    assert read_text(f"{fill(title, width)}\n\n{BODY}").title == title
+    abstract = "A kettle has a folding spout that lies in the wall of its body\n(12) when packed. "
+    assert read_text(abstract + fill(ABSTRACT * 6, 60)).title == ""
 
 
 def test_an_earlier_line_that_equals_a_heading_is_text():
