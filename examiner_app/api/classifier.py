@@ -1,6 +1,6 @@
 """`Classifier`: one interface to the CPC's pipeline and to the model of a scheme of your own."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, cast
@@ -26,7 +26,7 @@ from examiner_app.evaluation.measure import Evaluation, labelled, measure
 from examiner_app.evaluation.metrics import Scores
 from examiner_app.readers.files import Pasted, read_patents
 from examiner_app.readers.formats import is_structured
-from examiner_app.readers.segmenter import read_text
+from examiner_app.readers.segmenter import read_text, segment
 from examiner_app.storage.array_store import ArrayStore
 from examiner_app.storage.artifact_folder import open_artifact
 from examiner_app.storage.locations import bundle_in_use, shipped
@@ -147,7 +147,7 @@ class Classifier:
         """The words for and against a label, by one of `about.explained_views`."""
         if view not in (None, *(views := self.about.explained_views)):
             raise InputError(f"The views that can be explained here are: {', '.join(views)}.")
-        asked = _as_patent(patent), self.scheme.find(symbol), view or views[0], progress
+        asked = _as_patent(patent, segment), self.scheme.find(symbol), view or views[0], progress
         if isinstance(self.backend, Pipeline):
             return explain_label(self.backend, *asked)
         return self.backend.explain(*asked)
@@ -209,7 +209,8 @@ class Classifier:
         return self.pipeline
 
 
-def _as_patent(patent: Patent | str) -> Patent:
+def _as_patent(patent: Patent | str, read: Callable[[str], Patent] = read_text) -> Patent:
+    """`segment` leaves a text as it is, so that offsets point into what the caller has."""
     if isinstance(patent, Patent):
         return patent
-    return next(read_patents(Pasted(patent))) if is_structured(patent) else read_text(patent)
+    return next(read_patents(Pasted(patent))) if is_structured(patent) else read(patent)

@@ -16,7 +16,7 @@ EARLIER = [f"{n}. A pump." for n in range(1, 4)] + ["4. A method of pumping.", "
         ("Pump of claims 1-2, 4 and/or 5", [1, 2, 4, 5], 1),
         ("Valve according to any of the preceding claims", [1, 2, 3, 4, 5], 5),
         ("Valve according to the preceding claim", [5], 5),
-        ("The pump of claim 9", [], None),
+        ("The pump of claim 9", [], 5),
         ("Pumpe nach einem der vorhergehenden Ansprüche", [1, 2, 3, 4, 5], 5),
         ("Pumpe gemäß einem der Ansprüche 1 bis 3", [1, 2, 3], 1),
         ("Pumpe nach Patentanspruch 2 oder 3", [2, 3], 2),
