@@ -39,6 +39,7 @@ _LEANS_ON_A_CLAIM = re.compile(
     r"|\b(?:(?:patent)?anspr[uü]e?ch|revendication|reivindicaci)|权利要求|請求項",
     re.IGNORECASE,
 )
+_WORDS_FOR_CLAIM = ("claim", "anspr", "revendication", "reivindicaci", "权利要求", "請求項")
 _WITHDRAWN = re.compile(
     r"(?:claims?)?[\d\s.:,*\-–]*[(\[]?(?:cancell?ed|deleted|gestrichen|(?:annul|supprim)[ée]e?s?)"
     r"[)\]]?\.?\s*",
@@ -139,4 +140,7 @@ def is_cancelled(claim: str) -> bool:
 
 
 def is_independent(claim: str) -> bool:
-    return not (_LEANS_ON_A_CLAIM.search(body_of(claim)) or is_cancelled(claim))
+    body = body_of(claim)
+    # Several times quicker than searching a long claim in vain.
+    names_a_claim = any(map(body.lower().__contains__, _WORDS_FOR_CLAIM))
+    return not ((names_a_claim and _LEANS_ON_A_CLAIM.search(body)) or is_cancelled(claim))
