@@ -69,9 +69,11 @@ def columns_of(
         and any(mostly(is_number, column) for column in free.values())
     ):
         known.pop("id", None)
+    # Derwent can export numbers and symbols with many codes, and no text at all.
+    only_symbols = "cpc" in known and not any(mostly(is_prose, c) for c in free.values())
     guessed, unclear = _by_content(free, known, cells)
     has_text = any((known | guessed).get(part) for part in PARTS)
-    if rows and (not has_text or (unclear and not {"abstract", "claims"} & {*known})):
+    if rows and not only_symbols and (not has_text or (unclear and not {*PARTS} & {*known})):
         examples = (next(filter(None, cells[column]), "")[:200] for column in names)
         raise UnclearColumns(
             name,
@@ -83,7 +85,10 @@ def columns_of(
         for field, c in guessed.items()
         if field != "id"
     ]
-    return known | guessed, [f"Told by content: {', '.join(told)}."] * bool(told)
+    notes = [f"Told by content: {', '.join(told)}."] * bool(told)
+    if unclear and not only_symbols and not {"abstract", "claims"} & {*known, *guessed}:
+        notes.append("Its table has several columns of prose. Head one Abstract to have it read.")
+    return known | guessed, notes
 
 
 def names_of(headings: Sequence[str]) -> tuple[str, ...]:

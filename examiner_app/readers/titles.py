@@ -67,7 +67,8 @@ def _candidates(front: str, headed: bool, certain: bool) -> Iterator[tuple[int, 
         ends_a_sentence = front[start:end].rstrip().endswith(".")
         runs_on = bool(below) and _is_adjacent(*lines[at - 1 : at + 1]) and _continues(line, below)
         is_prose = runs_on or (ends_a_sentence and not (below or headed))
-        if not certain and (end - start > MAX_TITLE or is_prose):
+        longest = MAX_TITLE // 2 if ends_a_sentence else MAX_TITLE
+        if not certain and (end - start > longest or is_prose):
             return
         if ends_a_sentence and start > lines[0].start() and len(line.split()) > 5:
             return

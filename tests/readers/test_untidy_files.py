@@ -60,6 +60,12 @@ def test_names_and_row_numbers_are_not_taken_for_the_patents(read, seed):
     assert patents[0].notes[0].startswith("Told by content")
 
 
+def test_a_list_of_numbers_and_symbols_is_read_without_a_question(read):
+    rows = [(number, "A47J27/21", "Alive", "January") for number in NUMBERS]
+    patents = read(table(("Publication Number", "CPC", "Dead/Alive", "Month"), *rows))
+    assert [(p.id, p.title, p.cpc) for p in patents] == [(n, "", ("A47J27/21",)) for n in NUMBERS]
+
+
 def test_one_column_is_many_patents_and_a_form_is_one(read):
     assert len(read(table(["Abstract"], *zip(ABSTRACTS)))) == 3
     assert [p.title for p in read("\n".join(["Title", *TITLES]), "list.csv")] == list(TITLES)
