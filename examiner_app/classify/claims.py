@@ -35,6 +35,8 @@ CLEAR_ALONE = 0.45
 ALONE_WEIGHT = 0.6
 """A group that the addition makes so likely without that context counts, at this weight."""
 CLEAR_FIELD = 0.5
+SAME_INVENTION = 0.2
+"""Two independent claims whose `overlap` is above this are to one invention."""
 _FEATURE_WORDS = 5
 _NEGLIGIBLE = 0.005
 _CLAIM_CHARACTERS = 5000
@@ -164,7 +166,9 @@ def claim_rankings(scheme: Scheme, claims: Sequence[ScoredClaim]) -> tuple[Claim
         if len(groups) and scored.claim.parent is None and likely.max() >= SUPPORT:
             node, share = scored.field(scheme)
             # A method and its apparatus may lean to two subclasses, and still be one invention.
-            node = next((n for n, other in fields.items() if overlap(scored, other) > 0.2), node)
+            node = next(
+                (n for n, other in fields.items() if overlap(scored, other) > SAME_INVENTION), node
+            )
             if share >= CLEAR_FIELD or node in fields:
                 fields.setdefault(node, scored)
                 subclass = scheme.symbols[node]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from examiner_app.classify.claims import Likely, ScoredClaim, overlap
+from examiner_app.classify.claims import SAME_INVENTION, Likely, ScoredClaim, overlap
 from examiner_app.domain.arrays import Floats, Ints
 
 WEIGHTS = (0.5, 0.3, 0.2)
@@ -13,7 +13,6 @@ Among the best by tools/part_weights.py, and the best of those on dev patents.""
 WITH_A_DESCRIPTION = (0.8, 0.15, 0.05)
 """A whole document says much more than its single claims. Chosen on half of the full texts."""
 APART = 0.8
-SAME_INVENTION = 0.2
 _COMPARED = 40
 
 

@@ -38,7 +38,7 @@ def _json_lines(results: Results, scheme: Scheme, file: TextIO, by_claim: bool =
         }
         record |= {name: value for name, value in extras.items() if value}
         if by_claim:
-            support = {symbol: ranking.claims_for(symbol) for symbol in ranking.allocation}
+            support = ranking.supporting_claims
             record |= {
                 "claims": [_claim(ranked) for ranked in ranking.claims],
                 "supporting_claims": support,
@@ -55,7 +55,7 @@ def _claim(ranked: ClaimRanking) -> dict[str, Any]:
         **({"last_number": claim.numbers[-1]} if claim.numbers[1:] else {}),
         "cancelled": claim.cancelled,
         "independent": claim.independent,
-        "depends_on": [number for span in claim.depends_on for number in span],
+        "depends_on": claim.parents,
         "category": claim.category,
         "preamble": claim.preamble,
         "characterising_part": claim.characterising_part,
@@ -95,10 +95,9 @@ def _csv(results: Results, scheme: Scheme, file: TextIO, by_claim: bool = False)
             writer.writerow(
                 document | note | row | {"supporting_claims": listed(claims) if claims else ""}
             )
-        support = {symbol: ranking.claims_for(symbol) for symbol in ranking.allocation}
-        left = uncovered(ranking, support) if by_claim else ()
+        left = uncovered(ranking, ranking.supporting_claims) if by_claim else ()
         for ranked in ranking.claims if by_claim else ():
-            claim, parents = ranked.claim, [n for span in ranked.claim.depends_on for n in span]
+            claim, parents = ranked.claim, ranked.claim.parents
             about = {
                 "claim": listed(claim.numbers) if claim.numbers[1:] else claim.number,
                 "claim_kind": claim.kind,

@@ -41,10 +41,10 @@ def print_rankings(results: Results, scheme: Scheme, by_claim: bool) -> None:
 
 
 def _print_claims(ranking: Ranking, scheme: Scheme) -> None:
-    support = {symbol: ranking.claims_for(symbol) for symbol in ranking.allocation}
+    support = ranking.supporting_claims
     rows = [["claim", "kind", "covered by", "best group", "", "title"]]
     for ranked in ranking.claims:
-        claim, parents = ranked.claim, [n for span in ranked.claim.depends_on for n in span]
+        claim, parents = ranked.claim, ranked.claim.parents
         kind = f"on {listed(parents)}" if parents else claim.kind
         kind += f" {claim.category.value}" if claim.category and claim.independent else ""
         covering = " ".join(symbol for symbol in support if claim.number in support[symbol])

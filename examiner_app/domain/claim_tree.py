@@ -76,6 +76,11 @@ class Claim:
         return self.numbers.start
 
     @property
+    def parents(self) -> list[int]:
+        """Every number in `depends_on`."""
+        return [number for span in self.depends_on for number in span]
+
+    @property
     def kind(self) -> str:
         return "cancelled" if self.cancelled else "independent" if self.independent else "dependent"
 

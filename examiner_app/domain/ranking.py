@@ -158,6 +158,11 @@ class Ranking:
     def claims_for(self, symbol: str) -> list[int]:
         return [ranked.claim.number for ranked in self.claims if symbol in ranked.supports]
 
+    @property
+    def supporting_claims(self) -> dict[str, list[int]]:
+        """Of each proposed symbol."""
+        return {symbol: self.claims_for(symbol) for symbol in self.allocation}
+
     def suggests(self, symbol: str) -> bool:
         """Whether the model names it anywhere."""
         labels = chain(self.labels, *(ranked.labels for ranked in self.claims))

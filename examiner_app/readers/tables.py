@@ -43,15 +43,6 @@ def separator_of(lines: Sequence[str], is_header: IsHeader) -> str | None:
     return max(headers, key=lambda header: header[0], default=(0, None))[1]
 
 
-def read_csv(
-    lines: Iterator[str], name: str, is_header: IsHeader, expected: str
-) -> Iterator[Record]:
-    opening = list(islice(lines, HEADER_WITHIN))
-    if not (separator := separator_of(opening, is_header)):
-        raise InputError(f"{name} has no header row with {expected}.")
-    yield from records(csv_rows(chain(opening, lines), name, separator), name, is_header)
-
-
 def csv_rows(lines: Iterable[str], name: str, separator: str) -> Iterator[Row]:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     try:
@@ -65,8 +56,12 @@ def csv_rows(lines: Iterable[str], name: str, separator: str) -> Iterator[Row]:
 def read_csv_file(path: Path, required: Sequence[str]) -> Iterator[Record]:
     try:
         with path.open("rb", SAMPLE_BYTES) as file, open_text(file, path.name, "") as lines:
-            expected = f"the columns {', '.join(required)}"
-            yield from read_csv(lines, path.name, set(required).issubset, expected)
+            opening, is_header = list(islice(lines, HEADER_WITHIN)), set(required).issubset
+            if not (separator := separator_of(opening, is_header)):
+                expected = ", ".join(required)
+                raise InputError(f"{path.name} has no header row with the columns {expected}.")
+            rows = csv_rows(chain(opening, lines), path.name, separator)
+            yield from records(rows, path.name, is_header)
     except UnicodeError as error:
         raise InputError(f"{path.name} mixes text encodings. Save it as UTF-8.") from error
     except OSError as error:

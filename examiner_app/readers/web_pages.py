@@ -1,6 +1,5 @@
 """A saved web page: Google Patents as it is served, or any other with a patent's headings."""
 
-import re
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any
@@ -15,9 +14,9 @@ from examiner_app.readers.front_page import number_in
 from examiner_app.readers.headings import headings_in
 from examiner_app.readers.languages import in_languages
 from examiner_app.readers.segmenter import read_text
+from examiner_app.readers.xml.markup import CONTROLS
 from examiner_app.readers.xml.prose import claims_of, line_of, lines_of
 
-_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _READERS = {
     "abstract": lambda part: "\n".join(lines_of(part)),
     "claims": lambda part: claims_of(part.xpath(".//claim|.//div[@class='claim'][@num]") or [part]),
@@ -43,7 +42,7 @@ def parse_page(text: str, name: str) -> etree._Element:
         raise InputError(f"{name} is cut off. Save the page again.")
     try:
         parser = html.HTMLParser(encoding="utf-8", no_network=True, remove_comments=True)
-        return html.document_fromstring(_CONTROLS.sub(" ", text).encode(), parser)
+        return html.document_fromstring(CONTROLS.sub(" ", text).encode(), parser)
     except etree.LxmlError as error:
         raise InputError(f"{name} is an empty web page.") from error
 

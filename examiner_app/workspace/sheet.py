@@ -3,12 +3,13 @@
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from string.templatelib import Template
 
 from examiner_app.domain.claim_tree import numbers_in
 from examiner_app.domain.decision import Decision, Review, Verdict
 from examiner_app.domain.markup import html, joined
-from examiner_app.domain.passages import passages_of
+from examiner_app.domain.passages import Passage, passages_of
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.scheme import SUBCLASS, Scheme
 from examiner_app.domain.symbol import spaced
@@ -39,6 +40,10 @@ class Sheet:
                 for line in (" > ".join(self._path(decision)), *self._remarks(decision))
             ]
         return "\n".join([*lines, "", *self._closing()]).strip()
+
+    @cached_property
+    def _passages(self) -> list[Passage]:
+        return passages_of(self.quoted) if self.quoted else []
 
     def _page(self) -> Iterator[Template]:
         yield t"<h2>Classification sheet: {self.name}</h2>"
@@ -80,7 +85,7 @@ class Sheet:
         remarks += [f"Reason: {line}" for line in decision.reason.splitlines() if line]
         first = min(numbers_in(decision.support), default=0)
         name = f"claim {first}" if first else decision.support
-        for passage in passages_of(self.quoted) if self.quoted else ():
+        for passage in self._passages:
             if passage.name == name:
                 quote = textwrap.shorten(passage.text, _QUOTED_CHARACTERS, placeholder="…")
                 return [*remarks, f"{name.capitalize()}: “{quote}”"]

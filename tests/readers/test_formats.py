@@ -18,19 +18,6 @@ from examiner_app.readers.segmenter import read_text
 from examiner_app.readers.xml.markup import cut_documents
 
 
-@pytest.fixture
-def read(tmp_path):
-    """The file's name says nothing of its format."""
-
-    def run(content, **options):
-        (path := tmp_path / "file").write_bytes(
-            content.encode() if isinstance(content, str) else content
-        )
-        return list(read_patents(path, **options))
-
-    return run
-
-
 def cpc(symbol, position="L", value="I"):
     group, subgroup = symbol[4:].split("/")
     parts = {"section": symbol[0], "class": symbol[1:3], "subclass": symbol[3], "main-group": group}

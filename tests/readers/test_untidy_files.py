@@ -23,17 +23,6 @@ ROWS = list(zip(NUMBERS, TITLES, ABSTRACTS, strict=True))
 CLAIMS = ("1. A kettle with a spout.", "2. The kettle of claim 1.")
 
 
-@pytest.fixture
-def read(tmp_path):
-    def run(content, name="file", **options):
-        (path := tmp_path / name).write_bytes(
-            content.encode() if isinstance(content, str) else content
-        )
-        return list(read_patents(path, **options))
-
-    return run
-
-
 def table(*rows, separator=","):
     return "\n".join(separator.join(f'"{cell}"' for cell in row) for row in rows)
 

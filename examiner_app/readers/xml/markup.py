@@ -26,7 +26,7 @@ _ATTRIBUTE_PREFIX = re.compile(r"""(?<=\s)[\w-]{1,30}:(?=[\w-]{1,60}=["'])""")
 _BRACKET = re.compile(
     r"""<(?:(/?)([A-Za-z][\w.-]*)((?:\s+[\w.:-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'))*)\s*(/?)>|(?![!?]))"""
 )
-_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 def cut_documents(
@@ -112,4 +112,4 @@ def _repaired(text: str) -> str:
         is_empty_element = found[2] and (found[3] or text.startswith("<PATDOC"))
         return "" if is_empty_element else escape(found[0])
 
-    return _BRACKET.sub(repair, _CONTROLS.sub(" ", text))
+    return _BRACKET.sub(repair, CONTROLS.sub(" ", text))

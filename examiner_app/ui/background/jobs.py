@@ -222,11 +222,11 @@ def open_files(job: Job, paths: Sequence[Source], columns: Mapping[str, str]) ->
     """Deliver the first patent's key at once; and before that, what a scan's first page holds."""
     opened, workspace = Opened(), job.services.workspace
 
+    def source_of(table: UnclearColumns) -> Source | None:
+        return next((p for p in paths if isinstance(p, Pasted) or Path(p).name == table.name), None)
+
     def note(fault: InputError) -> None:
-        named = (
-            p for p in paths if isinstance(p, Pasted) or str(fault).startswith(f"{Path(p).name} is")
-        )
-        if isinstance(fault, UnclearColumns) and (source := next(named, None)):
+        if isinstance(fault, UnclearColumns) and (source := source_of(fault)):
             opened.unclear.append((source, fault))
         else:
             opened.faults.append(str(fault))

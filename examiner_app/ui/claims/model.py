@@ -145,8 +145,7 @@ def columns_for(ranking: Ranking, review: Review, rejected: set[str]) -> list[st
 
 
 def described(claim: Claim) -> str:
-    parents = [number for span in claim.depends_on for number in span]
-    kind = f"depends on {listed(parents)}" if parents else claim.kind
+    kind = f"depends on {listed(claim.parents)}" if claim.parents else claim.kind
     category = f", {claim.category.value}" if claim.category else ""
     return f"{listed(claim.numbers).capitalize()}: {kind}{category}."
 
@@ -156,9 +155,5 @@ def _line(claim: Claim) -> str:
     if claim.cancelled:
         return f"{number}  cancelled"
     text = claim.preamble if claim.parent is None else claim.characterising_part or claim.preamble
-    on = (
-        f"(on {listed(n for span in claim.depends_on for n in span).partition(' ')[2]}) "
-        if several
-        else ""
-    )
+    on = f"(on {listed(claim.parents).partition(' ')[2]}) " if several else ""
     return f"{number}  {on}{' '.join(text[:160].split())}"

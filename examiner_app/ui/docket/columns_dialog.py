@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
 
 from examiner_app.domain.errors import InputError, UnclearColumns
 from examiner_app.domain.patent import PARTS
-from examiner_app.ui.widgets.controls import Form, label
+from examiner_app.ui.widgets.controls import Form, label, named
 
 _CAPTIONS = {
     "id": "&Number",
@@ -28,8 +28,7 @@ class ColumnsDialog(Form):
         pairs = zip(table.headings, table.examples, strict=True)
         items = [f"{heading[:40]}:  {' '.join(example.split())[:60]}" for heading, example in pairs]
         for field, caption in _CAPTIONS.items():
-            self.choices[field] = box = QComboBox()
-            box.setAccessibleName(caption.replace("&", ""))
+            self.choices[field] = box = named(QComboBox(), caption.replace("&", ""))
             box.addItems(["None" if field in PARTS else "Find it", *items])
             fields.addRow(caption, box)
         question = f"Which columns of {table.name} should be read? Examiner will remember."
