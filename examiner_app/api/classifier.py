@@ -28,10 +28,10 @@ from examiner_app.readers.files import Pasted, read_patents
 from examiner_app.readers.formats import is_structured
 from examiner_app.readers.segmenter import read_text, segment
 from examiner_app.storage.array_store import ArrayStore
-from examiner_app.storage.artifact_folder import open_artifact
-from examiner_app.storage.locations import bundle_in_use, shipped
+from examiner_app.storage.artifact_folder import metadata_of, open_artifact
+from examiner_app.storage.locations import bundle_in_use, is_project, locate_scheme, shipped
 
-if TYPE_CHECKING:  # importing it loads torch
+if TYPE_CHECKING:  # only a scheme of your own needs it
     from examiner_app.own_schemes.classifier import OwnClassifier
 
 
@@ -56,14 +56,20 @@ class Classifier:
         A `fast` ranking needs no corpus, and the bundle opens sooner without."""
         if not (path := Path(bundle) if bundle else bundle_in_use()):
             return cls.starter()
-        if is_own_scheme(artifact := open_artifact(path, "bundle", () if corpus else ("corpus/",))):
-            from examiner_app.own_schemes.classifier import OwnClassifier
+        if path.is_file() or is_project(path) or is_own_scheme(metadata_of(path, "bundle")):
+            from examiner_app.own_schemes.opening import open_classifier
 
-            return cls(OwnClassifier(artifact), path)
+            return cls(open_classifier(path), path)
+        artifact = open_artifact(path, "bundle", () if corpus else ("corpus/",))
         segments = slice(None if corpus else 0)
         return cls(
             Pipeline(Bundle.load(ArrayStore(artifact.content), artifact.facts, segments)), path
         )
+
+    @classmethod
+    def of_scheme(cls, scheme: str | Path) -> Self:
+        """A scheme of your own or a built-in one, by its name; or a scheme's CSV."""
+        return cls.open(locate_scheme(scheme))
 
     @classmethod
     def open_or_starter(cls, bundle: str | Path | None) -> tuple[Self, BundleError | None]:

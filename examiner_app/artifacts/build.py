@@ -226,7 +226,7 @@ def _change_scheme(contents: Contents, scheme: Scheme) -> None:
 
 
 def open_for_cpc(path: Path) -> ArtifactFolder:
-    if is_own_scheme(artifact := open_artifact(path, "bundle")):
+    if is_own_scheme((artifact := open_artifact(path, "bundle")).facts):
         raise BundleError(f"{path} is a bundle for a scheme of your own, not for the CPC.")
     return artifact
 

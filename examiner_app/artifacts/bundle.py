@@ -28,7 +28,6 @@ from examiner_app.domain.placement import Moves
 from examiner_app.domain.revisions import History
 from examiner_app.domain.scheme import Scheme
 from examiner_app.storage.array_store import ArrayStore
-from examiner_app.storage.artifact_folder import ArtifactFolder
 from examiner_app.storage.quantised import Quantised
 from examiner_app.text.words_encoder import COSINE_SCALE, label_prior
 
@@ -116,5 +115,5 @@ def label_index(scheme: Scheme, vectors: Quantised, usage: Usage) -> VectorIndex
     return VectorIndex(scaled, label_prior(usage["given"]), np.flatnonzero(scheme.assignable))
 
 
-def is_own_scheme(artifact: ArtifactFolder) -> bool:
-    return "own" in artifact.facts
+def is_own_scheme(facts: Mapping[str, Any]) -> bool:
+    return "own" in facts

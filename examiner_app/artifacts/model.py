@@ -7,7 +7,7 @@ from pathlib import Path
 from examiner_app.artifacts.labels import LearnedLabels
 from examiner_app.artifacts.training_record import TrainingRecord
 from examiner_app.storage.array_store import ArrayStore
-from examiner_app.storage.artifact_folder import open_artifact
+from examiner_app.storage.artifact_folder import link_tree, open_artifact
 from examiner_app.storage.quantised import Quantised
 from examiner_app.text.graph_encoder import GraphEncoder
 from examiner_app.text.stored_transformer import StoredTransformer
@@ -34,8 +34,7 @@ class Model:
 
     def copy_words(self, folder: ArrayStore) -> None:
         """A model of the words view alone."""
-        folder.path.mkdir(parents=True, exist_ok=True)
-        (self.folder.path / "words").copy_into(folder.path)
+        link_tree(self.folder.path / "words", folder.path / "words")
 
     @classmethod
     def open(cls, path: Path) -> Model:

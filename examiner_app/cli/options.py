@@ -6,12 +6,25 @@ from typing import Any
 
 import click
 
+from examiner_app.storage.locations import locate_scheme
+
 type Command = Callable[..., Any]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 bundle_option = click.option("--bundle", type=FOLDER, help="Use this bundle, not your default.")
 fast_option = click.option("--fast", is_flag=True, help="Rank by the words view alone.")
+scheme_option = click.option(
+    "--scheme",
+    metavar="NAME",
+    help="Classify by green-plastics, by a scheme of your own, or by a scheme's CSV.",
+)
+
+
+def bundle_or_scheme(bundle: Path | None, scheme: str | None) -> Path | None:
+    if bundle and scheme:
+        raise click.UsageError("Give --bundle or --scheme, not both.")
+    return locate_scheme(scheme) if scheme else bundle
 
 
 def _pairs(context: click.Context, option: click.Parameter, text: str | None) -> dict[str, str]:

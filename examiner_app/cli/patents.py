@@ -10,9 +10,11 @@ import click
 from examiner_app.cli.options import (
     FOLDER,
     bundle_option,
+    bundle_or_scheme,
     columns_option,
     fast_option,
     format_option,
+    scheme_option,
 )
 from examiner_app.cli.terminal import patents_in, print_table, printable, progress_bars
 from examiner_app.domain.errors import InputError
@@ -24,6 +26,7 @@ _WORDS_LISTED = 15
 @click.command()
 @click.argument("files", nargs=-1, required=True)
 @bundle_option
+@scheme_option
 @click.option(
     "--top", type=click.IntRange(1), default=10, show_default=True, help="How many labels to give."
 )
@@ -53,6 +56,7 @@ _WORDS_LISTED = 15
 def classify(
     files: tuple[str, ...],
     bundle: Path | None,
+    scheme: str | None,
     level: str,
     by_claim: bool,
     no_decisions: bool,
@@ -75,11 +79,12 @@ def classify(
         raise click.UsageError("--cluster needs --out.")
     if by_claim and request.fast:
         raise click.UsageError("--fast ranks whole documents only, so it cannot be --by-claim.")
-    if not (request.fast or no_decisions) and default_workspace().exists():
+    bundle = bundle_or_scheme(bundle, scheme)
+    if not (request.fast or no_decisions or scheme) and default_workspace().exists():
         from examiner_app.workspace.workspace import Workspace
 
         workspace = click.get_current_context().with_resource(Workspace())
-    if (in_use := bundle or bundle_in_use()) and needs_upgrade(in_use):
+    if not scheme and (in_use := bundle or bundle_in_use()) and needs_upgrade(in_use):
         where = "" if in_use == default_bundle() else f' --out "{in_use}"'
         click.echo(
             f"Examiner has newer weights. To use them: examiner build --upgrade{where}", err=True
@@ -138,16 +143,19 @@ def read(files: tuple[str, ...], columns: dict[str, str], form: str) -> None:
 @click.argument("file")
 @click.argument("symbol")
 @bundle_option
+@scheme_option
 @click.option(
     "--view", help="words (the default) or cross-encoder; for a scheme of your own, model or rule."
 )
 @format_option("table", "jsonl")
-def explain(file: str, symbol: str, bundle: Path | None, view: str | None, form: str) -> None:
+def explain(
+    file: str, symbol: str, bundle: Path | None, scheme: str | None, view: str | None, form: str
+) -> None:
     """Show the words for and against SYMBOL in each patent in FILE."""
     from examiner_app.api.classifier import Classifier
     from examiner_app.readers.files import read_patents
 
-    classifier = Classifier.open(bundle)
+    classifier = Classifier.open(bundle_or_scheme(bundle, scheme))
     for patent in read_patents(file):
         explanation = classifier.explain(patent, symbol, view)
         if form == "jsonl":

@@ -28,6 +28,14 @@ class UnclearColumns(InputError):
         )
 
 
+class NoSuchColumn(InputError):
+    """A table that lacks a column which the user named."""
+
+    def __init__(self, message: str, examples: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.examples = examples
+
+
 class BundleError(ExaminerError):
     """A bundle or model that is missing, damaged, foreign or too new."""
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from examiner_app.domain.errors import InputError
+from examiner_app.domain.spreadsheet import Cell
 
 MAX_CHARACTERS = 5_000_000
 EXCERPT_CHARACTERS = 4000
@@ -139,6 +140,14 @@ class Patent:
         # File names and the like say nothing of identity.
         by_id = hashlib.sha256(number[1].encode()).hexdigest() if number else by_text
         return int(by_id[:15], 16), int(by_text[:15], 16)
+
+
+@dataclass(frozen=True)
+class ListedPatent(Patent):
+    """With its row in the user's table, so that the table can be written back."""
+
+    headings: tuple[str, ...] = field(default=(), repr=False)
+    cells: tuple[Cell, ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True)

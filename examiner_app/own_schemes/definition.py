@@ -1,8 +1,9 @@
-"""A scheme of your own, as its CSV gives it: symbol, parent, title and rule."""
+"""A scheme of your own, as its CSV gives it: classes, and what defines each."""
 
 import csv
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,14 +14,15 @@ from examiner_app.domain.arrays import Flags, Floats
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.scheme import NO_PARENT, Scheme, squeezed
 from examiner_app.domain.spreadsheet import as_cell, from_cell
-from examiner_app.own_schemes.matching import WordIndex
-from examiner_app.own_schemes.rules import Rule, parse_rule, upgrade_rule
+from examiner_app.own_schemes.rules import Place, Rule, parse_places, parse_rule, upgrade_rule
 from examiner_app.readers.tables import read_csv_file
 from examiner_app.storage.atomic import replacing
 from examiner_app.storage.locations import built_in_schemes
 
 MAX_CLASSES = 500
 MAX_DEPTH = 20
+MAX_DESCRIPTION = 5000
+_PLACES = ("places", "cpc", "ipc")
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,9 @@ class SchemeClass:
     """How often the rule must match."""
     id: str = field(default="", compare=False)
     """Stays when the symbol changes. Reviews belong to it."""
+    description: str = ""
+    places: str = ""
+    """The CPC or IPC places that the class corresponds to."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,17 +46,21 @@ class SchemeDefinition:
     lines: tuple[SchemeClass, ...]
     """Each followed by its descendants, so that a line's position is its node."""
     rules: tuple[Rule | None, ...]
+    places: tuple[tuple[Place, ...], ...]
 
     @classmethod
     def of(cls, name: str, lines: Sequence[SchemeClass]) -> SchemeDefinition:
         """Check the lines, which may be in any order."""
-        ordered, rules = _in_tree_order(lines), []
+        ordered, rules, places = _in_tree_order(lines), [], []
         for line in ordered:
-            try:
+            with blaming("rule", line):
                 rules.append(parse_rule(line.rule) if line.rule.strip() else None)
-            except InputError as error:
-                raise InputError(f"The rule of {line.symbol}: {error}") from error
-        return cls(name, tuple(ordered), tuple(rules))
+            with blaming("places", line):
+                places.append(parse_places(line.places))
+            if len(line.description) > MAX_DESCRIPTION:
+                limit = f"{MAX_DESCRIPTION:,} characters"
+                raise InputError(f"The description of {line.symbol} is over the limit of {limit}.")
+        return cls(name, tuple(ordered), tuple(rules), tuple(places))
 
     @classmethod
     def read(cls, source: str | Path, stored: bool = False) -> SchemeDefinition:
@@ -63,12 +72,29 @@ class SchemeDefinition:
             else built_in_schemes().get(str(source), Path(source))
         )
         lines = []
-        for number, cells in read_csv_file(path, ("symbol", "parent", "rule")):
+        for number, cells in read_csv_file(path, ("symbol",)):
+            if not cells.keys() & {
+                "title",
+                "rule",
+                "keywords",
+                "description",
+                "definition",
+                *_PLACES,
+            }:
+                raise InputError(f"{path.name} has no column title, rule, description or places.")
             row = defaultdict(str, {name: from_cell(cell.strip()) for name, cell in cells.items()})
             k = (row["k"] or row["threshold"] or "1").removesuffix(".0")
             if not (k.isdecimal() and len(k) < 5):
                 raise InputError(f"{path.name}, row {number}: k is {k[:20]!r}, not a whole number.")
-            line = SchemeClass(row["symbol"], row["parent"], row["title"], row["rule"], int(k))
+            line = SchemeClass(
+                row["symbol"],
+                row["parent"],
+                row["title"],
+                row["rule"] or row["keywords"],
+                int(k),
+                description=row["description"] or row["definition"],
+                places="; ".join(filter(None, map(row.get, _PLACES))),
+            )
             if stored and "id" not in cells:
                 line = replace(line, rule=line.rule and upgrade_rule(line.rule))
             lines.append(replace(line, id=row["id"] or line.symbol) if stored else line)
@@ -107,15 +133,18 @@ class SchemeDefinition:
     def with_ancestors(self, labels: Flags) -> Flags:
         return labels.astype(np.float32) @ self.lineage > 0
 
-    def label(self, index: WordIndex) -> Flags:
-        """Texts by classes: the weak labels."""
-        hits = np.zeros((index.size, len(self.lines)), bool)
-        for node, (line, rule) in enumerate(zip(self.lines, self.rules, strict=True)):
-            try:
-                hits[:, node] = rule is not None and index.hits(rule) >= line.k
-            except InputError as error:
-                raise InputError(f"The rule of {line.symbol}: {error}") from error
-        return self.with_ancestors(hits)
+    def deepest(self, labels: Flags) -> Flags:
+        """Without the classes that have one of the others beneath them."""
+        above = self.lineage - np.eye(len(self.lines), dtype=np.float32)
+        return labels & ~(labels.astype(np.float32) @ above > 0)
+
+    def up_the_tree(self, values: Floats) -> Floats:
+        """Patents by classes: each class gets the highest value at or beneath it."""
+        raised = values.copy()
+        for node in range(len(self.lines) - 1, 0, -1):
+            if (parent := self.scheme.parents[node]) != NO_PARENT:
+                np.maximum(raised[:, parent], raised[:, node], out=raised[:, parent])
+        return raised
 
     def flags(self, symbols: Sequence[str]) -> Flags:
         return self.with_ancestors(
@@ -124,6 +153,14 @@ class SchemeDefinition:
 
     def symbols(self, flags: Flags) -> list[str]:
         return [self.lines[node].symbol for node in np.flatnonzero(flags)]
+
+
+@contextmanager
+def blaming(part: str, line: SchemeClass) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"The {part} of {line.symbol}: {error}") from error
 
 
 def _in_tree_order(lines: Sequence[SchemeClass]) -> list[SchemeClass]:

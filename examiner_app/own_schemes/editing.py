@@ -6,6 +6,7 @@ from typing import Self
 
 from examiner_app.domain.scheme import squeezed
 from examiner_app.own_schemes.definition import SchemeClass, SchemeDefinition
+from examiner_app.own_schemes.sources import is_described
 from examiner_app.workspace.classes import new_id
 
 
@@ -55,3 +56,21 @@ class RemovedClass:
             ),
             replace(self.line, symbol=symbol, parent=parent),
         ]
+
+
+def meaning_of(definition: SchemeDefinition) -> dict[str, tuple[object, ...]]:
+    """All of each class that a model depends on: not its symbol, and seldom its title."""
+    ids = dict(zip(definition.scheme.symbols, definition.ids, strict=True))
+    parts = zip(
+        definition.lines, definition.rules, definition.places, is_described(definition), strict=True
+    )
+    return {
+        line.id: (
+            ids.get(line.parent),
+            rule,
+            line.k,
+            places,
+            described and (line.title, line.description),
+        )
+        for line, rule, places, described in parts
+    }

@@ -1,135 +1,141 @@
-"""A head's input features: from the words view, or from a transformer."""
+"""A head's input features from the words view."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
-import torch
+from scipy import sparse
 
-from examiner_app.artifacts.bundle import Bundle
-from examiner_app.domain.arrays import Ints
-from examiner_app.domain.patent import Patent
-from examiner_app.domain.progress import chunks
-from examiner_app.own_schemes.pool import Pool, WordsEncodings
-from examiner_app.text.device import Device
-from examiner_app.text.translation import in_english
-from examiner_app.text.words_encoder import label_prior
-
-if TYPE_CHECKING:  # importing it takes seconds
-    from examiner_app.text.transformer import DeviceTransformer, PatentTransformer
+from examiner_app.domain.arrays import Floats, Ints
+from examiner_app.domain.progress import Progress, chunks, silent
+from examiner_app.own_schemes.patent_set import PatentSet
+from examiner_app.own_schemes.words_view import WordsView
 
 PROFILE_WIDTH = 256
-TOKENS = 128
-_VECTOR_WEIGHT, _PROFILE_WEIGHT = 0.5, 0.6
+SCALES = np.array([1.05, 0.77, 1.3], np.float32)
+"""The weights of the vector and of the profile, and the softmax's temperature."""
 _FITTED_ON, _MOST_PLACES = 6000, 6000
+_FLOOR = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
-    """Some rows of some patents. Their text is fetched only if a transformer wants it."""
+class WordsFeatures:
+    """The patent's vector, and its profile: how the words view spreads it over the CPC.
 
-    patents: Pool | Sequence[Patent]
-    encodings: WordsEncodings
-    rows: Ints
-
-    def __getitem__(self, positions: Ints | slice) -> Batch:
-        return Batch(self.patents, self.encodings, self.rows[positions])
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-
-class WordsFeatures(torch.nn.Module):
-    """The patent's vector, and how the words view spreads it over the CPC.
-
-    The spread joins what no keyword does: a patent on electrolytes lies where batteries lie.
+    The profile joins what no keyword does: a patent on electrolytes lies where batteries lie.
     """
 
-    columns: torch.Tensor
-    mean: torch.Tensor
-    projection: torch.Tensor
-    at_once = 512
-
-    def __init__(self, words: Bundle, state: dict[str, torch.Tensor] | None = None) -> None:
-        super().__init__()
-        self._words = words
-        for name, values in (state or {}).items():
-            self.register_buffer(name, values)
+    words: WordsView
+    mean: Floats
+    columns: Ints
+    """For each place its column in the profile, from 1; or 0."""
+    projection: Floats
+    centre: Floats = field(default_factory=lambda: np.zeros(1, np.float32))
+    scales: Floats = field(default_factory=lambda: np.array([0.5, 0.6, 1], np.float32))
+    """The defaults are those of own scheme formats 1 and 2."""
 
     @classmethod
-    def fit(cls, words: Bundle, encodings: WordsEncodings) -> WordsFeatures:
+    def plain(cls, words: WordsView) -> WordsFeatures:
+        """Without a profile, for too few patents to fit one."""
+        mean, nothing = np.zeros(words.model.labels.vectors.width, np.float32), np.zeros((0, 0))
+        return cls(words, mean, np.zeros(0, int), nothing.astype(np.float32), scales=SCALES)
+
+    @classmethod
+    def fit(cls, patents: PatentSet, rows: Ints) -> WordsFeatures:
         """Keep the places that these patents reach, along the directions in which they differ."""
-        encodings = encodings[:: 1 + len(encodings.vectors) // _FITTED_ON]
+        from sklearn.utils.extmath import randomized_svd
+
+        words, rows = patents.words, rows[:: 1 + len(rows) // _FITTED_ON]
+        vectors, nearest = patents.vectors()[rows].astype(np.float32), patents.nearest()[rows]
+        likely = _softmax(words.scores(vectors, nearest) / SCALES[2])
         reached = words.scheme.subtree_sums(
-            np.bincount(encodings.nearest[:, :10].ravel(), minlength=len(words.scheme))
+            np.bincount(nearest.ravel(), np.sqrt(likely).ravel(), len(words.scheme))
         )
-        places = np.argsort(-reached, kind="stable")[: min(_MOST_PLACES, int((reached > 2).sum()))]
-        columns = torch.zeros(len(words.scheme), dtype=torch.int64)
-        columns[places] = torch.arange(1, len(places) + 1)
-        vectors = torch.from_numpy(encodings.vectors).float()
-        features = cls(words, {"columns": columns, "mean": vectors.mean(dim=0)})
-        spreads = torch.cat(
-            [
-                features._spread(vectors[part], encodings.nearest[part])
-                for part in chunks(len(vectors), 512)
-            ]
-        )
-        features.register_buffer(
-            "projection", torch.svd_lowrank(spreads, min(PROFILE_WIDTH, *spreads.shape))[2]
-        )
+        places = np.argsort(-reached, kind="stable")[
+            : min(_MOST_PLACES, int((reached > 0.5).sum()))
+        ]
+        columns = np.zeros(len(words.scheme), np.int64)
+        columns[places] = np.arange(1, len(places) + 1)
+        mean = patents.vectors()[:: 1 + len(patents) // _FITTED_ON].mean(axis=0, dtype=np.float32)
+        draft = cls(words, mean, columns, np.zeros((0, 0), np.float32), scales=SCALES)
+        roots = _roots(draft._masses(likely, nearest))
+        axes = randomized_svd(roots, min(PROFILE_WIDTH, *roots.shape), n_iter=1, random_state=0)[2]
+        projection = np.ascontiguousarray(axes.T, np.float32)
+        everyone = np.arange(0, len(patents), 1 + len(patents) // 1000)
+        draft = cls(words, mean, columns, projection, scales=SCALES)
+        centre = draft.encode(patents, everyone)[:, len(mean) :].mean(axis=0, dtype=np.float32)
+        return cls(words, mean, columns, projection, centre / SCALES[1], SCALES)
+
+    @property
+    def width(self) -> int:
+        return len(self.mean) + int(self.projection.shape[1])
+
+    @property
+    def arrays(self) -> Mapping[str, np.ndarray]:
+        return {
+            name: getattr(self, name)
+            for name in ("mean", "columns", "projection", "centre", "scales")
+        }
+
+    def encode(self, patents: PatentSet, rows: Ints, progress: Progress = silent) -> Floats:
+        features = np.zeros((len(rows), self.width), np.float16)
+        vectors = patents.vectors(progress)
+        nearest = self.nearest_in(patents, progress)
+        for part in chunks(len(rows), 2048, "Encoding the patents", progress):
+            features[part] = self.of_vectors(
+                vectors[rows[part]].astype(np.float32), nearest[rows[part]]
+            )
         return features
 
-    def forward(self, batch: Batch) -> torch.Tensor:
-        encodings = batch.encodings[batch.rows]
-        return self.of_vectors(torch.from_numpy(encodings.vectors).float(), encodings.nearest)
-
-    def of_vectors(self, vectors: torch.Tensor, nearest: Ints) -> torch.Tensor:
-        profile = self._spread(vectors, nearest) @ self.projection
-        return torch.cat([_VECTOR_WEIGHT * (vectors - self.mean), _PROFILE_WEIGHT * profile], dim=1)
-
-    def _spread(self, vectors: torch.Tensor, nearest: Ints) -> torch.Tensor:
-        """The root of the probability at or beneath each kept place."""
-        words = self._words
-        labels, priors = words.labels.vectors[nearest], label_prior(words.usage["given"][nearest])
-        scores = (torch.from_numpy(labels) @ vectors[..., None])[..., 0] + torch.from_numpy(priors)
-        above, width = words.scheme.lineages(nearest.ravel()).tocoo(), int(self.columns.max()) + 1
-        slots = torch.from_numpy(above.row // nearest.shape[1] * width) + self.columns[above.col]
-        masses = torch.zeros(len(vectors) * width).index_add(
-            0, slots, scores.softmax(dim=1).ravel()[above.row]
+    def nearest_in(self, patents: PatentSet, progress: Progress = silent) -> Ints:
+        """Only a profile needs them."""
+        return (
+            patents.nearest(progress) if self.projection.size else np.zeros((len(patents), 0), int)
         )
-        return (masses.view(-1, width)[:, 1:] + 1e-6).sqrt() - 1e-3
+
+    def of_vectors(self, vectors: Floats, nearest: Ints) -> Floats:
+        parts = [self.scales[0] * (vectors - self.mean)]
+        if self.projection.size:
+            likely = _softmax(self.words.scores(vectors, nearest) / self.scales[2])
+            profile = _roots(self._masses(likely, nearest)) @ self.projection
+            parts.append(self.scales[1] * (profile - self.centre))
+        return np.concatenate(parts, axis=1)
+
+    def slopes(self, vectors: Floats, nearest: Ints, outer: Floats) -> Floats:
+        """By the vectors, the gradient of what has the gradient `outer` by their features."""
+        slopes = self.scales[0] * outer[:, : len(self.mean)]
+        if self.projection.size:
+            likely = _softmax(self.words.scores(vectors, nearest) / self.scales[2])
+            by_mass = self._masses(likely, nearest)
+            by_mass.data = 0.5 / np.sqrt(by_mass.data + _FLOOR)
+            by_mass = by_mass.toarray() * (outer[:, len(self.mean) :] @ self.projection.T)
+            by_label = np.stack(
+                [self._above[n] @ row for n, row in zip(nearest, by_mass, strict=True)]
+            )
+            by_score = likely * (by_label - (likely * by_label).sum(axis=1, keepdims=True))
+            pulls = np.einsum("pl,plw->pw", by_score, self.words.label_vectors(nearest))
+            slopes = slopes + self.scales[1] / self.scales[2] * pulls
+        return np.asarray(slopes)
+
+    def _masses(self, likely: Floats, nearest: Ints) -> sparse.csr_array:
+        """The probability at or beneath each kept place."""
+        starts = np.arange(len(likely) + 1) * likely.shape[1]
+        shape = len(likely), len(self.words.scheme)
+        return sparse.csr_array((likely.ravel(), nearest.ravel(), starts), shape) @ self._above
+
+    @cached_property
+    def _above(self) -> sparse.csr_array:
+        """Labels by kept places."""
+        scheme, kept = self.words.scheme, np.flatnonzero(self.columns)
+        return scheme.lineages(np.arange(len(scheme)))[:, kept[np.argsort(self.columns[kept])]]
 
 
-class TransformerFeatures(torch.nn.Module):
-    """The mean of a transformer's states over title and abstract."""
-
-    at_once = 16
-
-    def __init__(self, transformer: PatentTransformer | DeviceTransformer, device: Device) -> None:
-        """A bare network is in training, which as a whole runs under the device's fallback."""
-        super().__init__()
-        self.transformer, self._device = transformer, device
-
-    def run[Result](self, work: Callable[[PatentTransformer], Result]) -> Result:
-        held = self.transformer
-        return work(held) if isinstance(held, torch.nn.Module) else held.run(work)
-
-    def forward(self, batch: Batch) -> torch.Tensor:
-        def encode(network: PatentTransformer) -> torch.Tensor:
-            tokens, real, _ = network.tokenise(leads, TOKENS)
-            return self.of_embeddings(network, network.embed(tokens), real)
-
-        leads = [in_english(batch.patents[row].lead) for row in batch.rows.tolist()]
-        return self.run(encode)
-
-    def of_embeddings(
-        self, network: PatentTransformer, embedded: torch.Tensor, real: torch.Tensor
-    ) -> torch.Tensor:
-        no_labels = embedded.new_zeros(len(embedded), 0, network.to_label_space.out_features)
-        with self._device.autocast():
-            vectors: torch.Tensor = network(embedded, real, no_labels, no_labels)[0]
-        return vectors.cpu()
+def _softmax(scores: Floats) -> Floats:
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
-Features = WordsFeatures | TransformerFeatures
+def _roots(masses: sparse.csr_array) -> sparse.csr_array:
+    masses.data = np.sqrt(masses.data + _FLOOR) - np.float32(_FLOOR**0.5)
+    return masses

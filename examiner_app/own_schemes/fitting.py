@@ -1,151 +1,124 @@
-"""Train a head on weak labels, then correct it by reviews."""
+"""Train a head on the weak labels, and decide how far it reaches beyond them."""
 
-import math
-from copy import deepcopy
+from dataclasses import dataclass, replace
 
 import numpy as np
-import torch
-from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
-from examiner_app.domain.arrays import Flags, Floats, Ints
+from examiner_app.domain.arrays import Floats, Ints
 from examiner_app.domain.progress import Progress
-from examiner_app.own_schemes.features import Batch, Features, TransformerFeatures, WordsFeatures
-from examiner_app.own_schemes.heads import HEADS
-from examiner_app.own_schemes.model import Correction, SchemeModel
+from examiner_app.own_schemes.correction import Inputs
+from examiner_app.own_schemes.features import WordsFeatures
+from examiner_app.own_schemes.label_model import LabelModel
+from examiner_app.own_schemes.linear import STEPS, LinearHead, cross_entropy, fit_linear
+from examiner_app.own_schemes.model import Uncorrected
 from examiner_app.own_schemes.options import Options
 from examiner_app.own_schemes.pool import Pool
 from examiner_app.own_schemes.sample import Sample
-from examiner_app.text.device import Device
-from examiner_app.training.schedule import Batches
+from examiner_app.own_schemes.sources import RULE, Sources, Votes
 
-POSITIVE_WEIGHT = 2.0
-"""The paper's gamma."""
-MISSED_BY_RULES = 3.3
-"""In log odds. Rules find about half of a class, so what resembles their matches belongs too."""
-PENALTY = 18.0
-HEAD_RATE, BACKBONE_RATE = 4e-3, 5e-5
-UNREVIEWED_WEIGHT = 0.03
-REVIEW_PENALTY = 0.2
-_UNREVIEWED_ROWS = 4000
-_FLOAT16_SCALE = 256
+MISSED = np.array([2.6, 2.0, 3.2, 2.8], np.float32)
+"""In log odds, by source. Each finds about half of a class, so what resembles its patents
+belongs too."""
+MOST_GROWTH = np.array([2.6, 2.0, 5.0, 4.0], np.float32)
+"""The most by which that multiplies a class's odds in the pool. In a list that is all on one
+subject, every patent resembles the matches."""
+GROWTH_WITH_DESCRIPTIONS = 1.0
+"""A rule that reads a whole description misses little."""
+HALF_TRAINED = 3.0
+"""With so many weak labels, a class's head counts as much as its sources' own scores."""
+MOST_ROWS = 12_000
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    base: Uncorrected
+    rows: Ints
+    """The pool's patents that the model has read. A transformer would take hours over all."""
+    inputs: Inputs
+    losses: list[list[float]]
+    """Each epoch's, in training and in validation."""
+    tested: Floats | None
+    """The logits of the test split, by a head that has not learned from it."""
 
 
 def fit_head(
-    sample: Sample, pool: Pool, options: Options, progress: Progress
-) -> tuple[SchemeModel, list[list[float]]]:
-    """Also return each epoch's training and validation loss. The best epoch is kept."""
-    sample.check()
-    device = Device(None if options.encoder else "cpu")
-    return device.run(lambda: _fit_head(sample, pool, options, device, progress))
+    sources: Sources,
+    label_model: LabelModel,
+    votes: Votes,
+    sample: Sample,
+    pool: Pool,
+    options: Options,
+    progress: Progress,
+) -> Fit:
+    base = Uncorrected.of_sources(sources, label_model.weights)
+    rows: Ints = np.arange(len(pool))
+    if not sample.can_train:
+        return Fit(base, rows, base.inputs(pool, votes, progress), [], None)
+    shift, test = 0.0, sample.splits["test"]
+    if options.encoder or options.head != LinearHead.name:
+        from examiner_app.own_schemes.neural import fit_neural, sampling_shift
+
+        features, network, losses = fit_neural(sample, pool, options, progress)
+        rows, shift = sample.rows if options.encoder else rows, sampling_shift(sample)
+        encoded = features.encode(pool, rows, progress)
+        base = replace(base, features=features, head=network)
+        tested = network(encoded[np.searchsorted(rows, test)].astype(np.float32))
+    else:
+        pool.nearest(progress)
+        features = WordsFeatures.fit(pool, sample.rows)
+        encoded = features.encode(pool, rows, progress)
+        head, tested, losses = _fit_linear(encoded, sample, pool, options, progress)
+        base = replace(base, features=features, head=head)
+    counts = sample.targets.sum(axis=0)
+    # A class that has only the votes of those beneath it takes the mean of the sources.
+    shares = label_model.shares + (1 - label_model.shares.any(axis=0)) / len(MISSED)
+    missed, growth = MISSED @ shares.astype(np.float32), MOST_GROWTH @ shares
+    growth -= (MOST_GROWTH[RULE] - GROWTH_WITH_DESCRIPTIONS) * shares[RULE] * _described(pool)
+    base = replace(base, boost=missed + shift, mix=counts / (counts + HALF_TRAINED))
+    votes = votes[rows]
+    logits = base.no_correction(base.inputs_from(encoded, votes))[pool.readable[rows]]
+    excess = _excess(logits, counts, growth, int(pool.readable.sum()))
+    base = replace(base, boost=base.boost - np.minimum(excess / base.mix.clip(min=0.1), missed + 2))
+    return Fit(base, rows, base.inputs_from(encoded, votes), losses, tested + base.boost)
 
 
-def _fit_head(
-    sample: Sample, pool: Pool, options: Options, device: Device, progress: Progress
-) -> tuple[SchemeModel, list[list[float]]]:
-    torch.manual_seed(options.seed)
-    train, validation = (
-        Batch(pool, pool.encodings(progress), sample.splits[s]) for s in ("train", "validation")
+def _fit_linear(
+    features: Floats, sample: Sample, pool: Pool, options: Options, progress: Progress
+) -> tuple[LinearHead, Floats, list[list[float]]]:
+    """It is quick, so it learns from all the negatives too. It is tested without the validation
+    and test splits, and then learns from those as well."""
+    rng, steps = np.random.default_rng(options.seed), options.epochs or STEPS
+    # Over the limit, patents are drawn by how rare their rarest class is, and weighted back.
+    rarity = (sample.labels / (sample.labels.sum(axis=0) + 1.0)).max(axis=1)
+    chances = rarity / max(rarity.sum(), 1e-9) + 1 / len(pool)
+    chances = (MOST_ROWS / 2 * chances).clip(max=1) if len(pool) > MOST_ROWS else np.ones(len(pool))
+    rows = np.flatnonzero((rng.random(len(pool)) < chances) & pool.readable)
+    test = sample.splits["test"]
+    apart = (pool.families[rows] % 10 + options.seed) % 10 - 7
+    inputs, targets = features[rows].astype(np.float32), sample.targets[rows]
+    weights, losses = 1 / chances[rows], list[list[float]]()
+    checks = inputs[apart == 1], targets[apart == 1], weights[apart == 1, None]
+
+    def note(head: LinearHead, loss: float) -> None:
+        progress("Training", len(losses), 2 * steps)
+        total = cross_entropy(head(checks[0]), *checks[1:])[0]
+        losses.append([loss, total / max(checks[2].sum(), 1) / targets.shape[1]])
+
+    held = fit_linear(inputs, targets, weights * (apart <= 0), steps, note)
+    head = fit_linear(
+        inputs, targets, weights, steps, lambda *_: progress("Training", steps, 2 * steps)
     )
-    features = _features(pool, train, options, device)
-    definition = sample.definition
-    tuned = bool(options.encoder)
-    width = features(train[:1]).shape[1]
-    head = HEADS[options.head](width, definition.lineage)
-    boost = MISSED_BY_RULES - math.log(POSITIVE_WEIGHT * sample.thinning)
-    scheme_model = SchemeModel(
-        definition, pool.words, features, head, boost, Correction.none(width, len(definition.lines))
-    )
-    # The paper's beta: the higher a class, the more it counts.
-    importance = torch.from_numpy(np.maximum(4.0 - definition.scheme.depths, 1)).float()
-
-    def loss_of(inputs: torch.Tensor, rows: Ints) -> torch.Tensor:
-        truth = torch.from_numpy(sample.labels[rows]).float()
-        losses = cross_entropy(
-            head(inputs.float()), truth, pos_weight=torch.tensor(POSITIVE_WEIGHT), reduction="none"
-        )
-        return (losses @ importance).mean() / importance.mean()
-
-    groups = [
-        {"params": head.parameters(), "weight_decay": 2 * PENALTY / len(train)},
-        {"params": features.parameters(), "lr": BACKBONE_RATE},
-    ]
-    optimiser, model = torch.optim.Adam(groups, HEAD_RATE), torch.nn.ModuleList([features, head])
-    # torch's gradient scaler takes no model that is partly on the CPU, as the head is.
-    scale = _FLOAT16_SCALE if device.precision == torch.float16 else 1
-    size = 16 if tuned else min(128, 1 + len(train) // 20)
-    epochs = options.epochs or (2 if tuned else 20)
-    batches, losses = Batches([len(train)], size, epochs), list[list[float]]()
-    frozen, checks = (
-        (None, None) if tuned else (scheme_model.encode(train), scheme_model.encode(validation))
-    )
-    for epoch in np.array_split(np.arange(len(batches)), epochs):
-        model.train()
-        total = 0.0
-        for number in epoch.tolist():
-            progress("Training", number, len(batches))
-            at = (step := batches[number]).rows
-            loss = loss_of(features(train[at]) if frozen is None else frozen[at], train.rows[at])
-            optimiser.zero_grad()
-            (loss * scale).backward()
-            for parameter in model.parameters() if scale != 1 else ():
-                if parameter.grad is not None:
-                    parameter.grad.div_(scale).nan_to_num_(0, 0, 0)
-            step.set_rates(optimiser)
-            optimiser.step()
-            total += loss.item()
-        model.eval()
-        checked = loss_of(
-            scheme_model.encode(validation) if checks is None else checks, validation.rows
-        ).item()
-        losses.append([total / max(len(epoch), 1), checked])
-        if checked <= min(loss for _, loss in losses):
-            best_state = deepcopy(model.state_dict())
-    model.load_state_dict(best_state)
-    return scheme_model, losses
+    return head, held(features[test].astype(np.float32)), losses
 
 
-def _features(pool: Pool, train: Batch, options: Options, device: Device) -> Features:
-    if not options.encoder:
-        return WordsFeatures.fit(pool.words, train.encodings[train.rows])
-    from examiner_app.training.transformer import untrained
-
-    return TransformerFeatures(untrained(options.encoder, device), device)
+def _described(pool: Pool) -> float:
+    """The share of the patents that have a description."""
+    return float(np.mean([bool(p.description) for p in pool.patents[:: 1 + len(pool) // 200]]))
 
 
-def fit_correction(
-    scheme_model: SchemeModel,
-    reviewed: tuple[torch.Tensor, Flags],
-    truth: Floats,
-    unreviewed: tuple[torch.Tensor, Flags],
-) -> Correction:
-    """Truth is NaN where a review says nothing. Unreviewed patents hold the rest in place."""
-    start = Correction.none(*scheme_model.correction.weights.shape)
-    if not len(truth):
-        return start
-    every = slice(None, None, 1 + len(unreviewed[1]) // _UNREVIEWED_ROWS)
-    features = torch.cat([reviewed[0], unreviewed[0][every]]).float()
-    hits = torch.from_numpy(np.concatenate([reviewed[1], unreviewed[1][every]])).float()
-    with torch.no_grad():
-        logits = scheme_model.uncorrected(features)
-    targets = start(features, logits, hits).sigmoid()
-    weights = torch.full(hits.shape, UNREVIEWED_WEIGHT)
-    known = torch.from_numpy(truth).float()
-    targets[: len(truth)] = known.nan_to_num()
-    weights[: len(truth)] = ~known.isnan() * (1 + 0.5 * known.nan_to_num())
-    fitted = [values.clone().requires_grad_() for values in vars(start).values()]
-    optimiser = torch.optim.LBFGS(fitted, max_iter=30, line_search_fn="strong_wolfe")
-
-    def loss() -> torch.Tensor:
-        optimiser.zero_grad()
-        total = cross_entropy(
-            Correction(*fitted)(features, logits, hits), targets, weights, reduction="sum"
-        )
-        total = total + REVIEW_PENALTY * sum(
-            (now - then).square().sum()
-            for now, then in zip(fitted, vars(start).values(), strict=True)
-        )
-        total.backward()
-        return total
-
-    optimiser.step(loss)
-    return Correction(*(values.detach() for values in fitted))
+def _excess(logits: Floats, counts: Floats, growth: Floats, patents: int) -> Floats:
+    """By how much each class's logits must fall, for the class to grow no more than it may."""
+    share = (counts + 1) / (patents + 2)
+    most = (patents * growth * share / (growth * share + 1 - share)).astype(int)
+    ranked = -np.sort(-logits, axis=0)
+    return np.asarray(ranked[most.clip(max=len(ranked) - 1), np.arange(len(most))].clip(min=0))

@@ -1,7 +1,7 @@
 """Find where a rule holds, in many texts at once."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import batched, compress
 
@@ -10,7 +10,7 @@ import numpy as np
 from examiner_app.domain.arrays import Flags, Ints
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.patent import Patent
-from examiner_app.own_schemes.rules import Join, Rule, Term, terms_of
+from examiner_app.own_schemes.rules import Join, Place, Rule, Term, terms_of
 from examiner_app.storage.array_store import ArrayStore
 from examiner_app.text.translation import in_english
 from examiner_app.text.words import Words, locate_words
@@ -21,6 +21,14 @@ _TEXT_SHIFT = 32
 _PARAGRAPH_END = re.compile(r"\n[ \t\r]*\n|(?<=[.!?])[ \t\r]*\n")
 _SENTENCE_END = re.compile(r"(?<=[.!?])[ \t]+(?=[^a-z\d\s])")
 """Not after an abbreviation, as in "etc. and" or "FIG. 2"."""
+
+
+type PlaceTest = Callable[[Place], Flags]
+"""Which of the texts' patents lie in a place."""
+
+
+def _nowhere(place: Place) -> Flags:
+    return np.zeros(0, bool)
 
 
 def rule_text(patent: Patent) -> str:
@@ -131,22 +139,48 @@ class WordIndex:
         folder.put(bounds=self.bounds, places=self.places, size=np.array([self.size]))
         folder.put(sentences=self.sentences, paragraphs=self.paragraphs)
 
-    def find(self, rule: Rule) -> Spans:
-        return _Search(self).find(rule)
+    def find(self, rule: Rule, in_place: PlaceTest = _nowhere) -> Spans:
+        return _Search(self, in_place).find(rule)
 
-    def hits(self, rule: Rule) -> Ints:
+    def hits(self, rule: Rule, in_place: PlaceTest = _nowhere) -> Ints:
         """For each text, at how many words a match starts."""
-        spans = self.find(rule)
+        spans = self.find(rule, in_place)
         return np.bincount(spans.texts[np.diff(spans.starts, prepend=-1) != 0], minlength=self.size)
+
+    def keywords(self, rule: Rule, in_place: PlaceTest = _nowhere) -> tuple[Ints, Ints]:
+        """The keywords within a match: their places, ascending, and their positions in `words`."""
+        spans = self.find(rule, in_place)
+        fitting = sorted({word for term in terms_of(rule) for word in self.fitting(term)})
+        places, words = self.occurrences(fitting)
+        # Of the matches that start at or before a place, the one that reaches furthest.
+        reach = np.append(0, np.maximum.accumulate(spans.ends))
+        inside = np.flatnonzero(reach[np.searchsorted(spans.starts, places, "right")] > places)
+        inside = inside[np.argsort(places[inside])]
+        return places[inside], words[inside]
+
+    def fitting(self, term: Term) -> list[int]:
+        letters, fits = term.letters, re.compile(term.pattern).search
+        return [at for at, word in enumerate(self.words) if letters in word and fits(word)]
+
+    def occurrences(self, words: list[int]) -> tuple[Ints, Ints]:
+        """Where these words stand, and which of them each is."""
+        parts = [self.places[self.bounds[word] : self.bounds[word + 1]] for word in words]
+        which = np.repeat(np.array(words, np.int32), list(map(len, parts)))
+        return np.concatenate([self.places[:0], *parts]), which
 
 
 class _Search:
-    def __init__(self, index: WordIndex) -> None:
-        self._index, self._work = index, 0
+    def __init__(self, index: WordIndex, in_place: PlaceTest) -> None:
+        self._index, self._in_place, self._work = index, in_place, 0
 
     def find(self, rule: Rule) -> Spans:
         if isinstance(rule, Term):
-            return self._term(rule)
+            starts = np.sort(self._index.occurrences(self._index.fitting(rule))[0])
+            self._spend(len(starts))
+            return Spans(starts, starts + 1)
+        if isinstance(rule, Place):  # matches no word, at the start of the text
+            starts = np.flatnonzero(self._in_place(rule)) << _TEXT_SHIFT
+            return Spans(starts, starts)
         left, right = self.find(rule.left), self.find(rule.right)
         self._spend(len(left.starts) + len(right.starts))
         if rule.kind == "or":
@@ -162,14 +196,6 @@ class _Search:
             return Spans.union(left, right)
         orders = [(left, right), (right, left)] if rule.kind == "near" else [(left, right)]
         return Spans.union(*(self._followed(*order, rule) for order in orders))
-
-    def _term(self, term: Term) -> Spans:
-        index, letters, fits = self._index, term.letters, re.compile(term.pattern).search
-        words = [at for at, word in enumerate(index.words) if letters in word and fits(word)]
-        parts = [index.places[index.bounds[at] : index.bounds[at + 1]] for at in words]
-        self._spend(sum(map(len, parts)))
-        starts = np.sort(np.concatenate([index.places[:0], *parts]))
-        return Spans(starts, starts + 1)
 
     def _followed(self, first: Spans, second: Spans, rule: Join) -> Spans:
         index = self._index
@@ -200,11 +226,10 @@ def _next_start(starts: Ints, spans: Spans, skipped: int) -> Ints:
     return np.minimum(following, text_ends)
 
 
-def matched_words(text: str, rule: Rule) -> Ints:
+def text_numbers(places: Ints) -> Ints:
+    return places >> _TEXT_SHIFT
+
+
+def matched_words(text: str, rule: Rule, in_place: PlaceTest = _nowhere) -> Ints:
     """A row of (start, end) in the text for each keyword within a match."""
-    index, located = WordIndex.of([text]), locate_words(text)
-    spans, inside = index.find(rule), np.zeros(len(located) + 1, int)
-    np.add.at(inside, spans.starts, 1)
-    np.add.at(inside, spans.ends, -1)
-    keywords = np.unique(np.concatenate([index.find(term).starts for term in terms_of(rule)]))
-    return np.asarray(located[keywords[np.cumsum(inside)[keywords] > 0]])
+    return np.asarray(locate_words(text)[WordIndex.of([text]).keywords(rule, in_place)[0]])

@@ -37,6 +37,12 @@ def hierarchical_scores(truth: Flags, likely: Floats) -> Scores:
     return scores | {"accuracy": float((truth == given).all(axis=1).mean())}
 
 
+def calibration_error(truth: Flags, likely: Floats, bins: int = 10) -> float:
+    """The expected calibration error, over bins of equal width."""
+    slots = np.minimum((likely * bins).astype(int), bins - 1).ravel()
+    return float(np.abs(np.bincount(slots, (likely - truth).ravel())).sum() / max(len(slots), 1))
+
+
 def score_table(scheme: Scheme, truth: Flags, likely: Floats) -> dict[str, Scores]:
     """As in the paper, a level takes in those above it."""
     parts = {"overall": scheme.depths >= 0}

@@ -1,158 +1,147 @@
-"""A trained model for a scheme of your own."""
+"""The model of a scheme of your own: its sources, a head trained on their votes, and a
+correction by the reviews. With no patents to train on, it is the sources alone."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
 
-from examiner_app.artifacts.bundle import Bundle
-from examiner_app.artifacts.model import Model
-from examiner_app.domain.arrays import Flags, Floats
+from examiner_app.domain.arrays import Floats, Ints, sigmoid
 from examiner_app.domain.patent import Patent
 from examiner_app.domain.progress import Progress, chunks, silent
+from examiner_app.own_schemes.correction import RULE_BONUS, Correction, Inputs
 from examiner_app.own_schemes.definition import SchemeDefinition
-from examiner_app.own_schemes.features import Batch, Features, TransformerFeatures, WordsFeatures
-from examiner_app.own_schemes.heads import HEADS
-from examiner_app.own_schemes.matching import WordIndex, rule_text
-from examiner_app.own_schemes.pool import encodings_of
-from examiner_app.storage.array_store import ArrayStore
-from examiner_app.storage.artifact_folder import ArtifactFolder, write_artifact
-from examiner_app.text.encoded_patent import EncodedPatent, encode_patents
-from examiner_app.text.stored_transformer import StoredTransformer
+from examiner_app.own_schemes.features import WordsFeatures
+from examiner_app.own_schemes.label_model import USUAL_PRECISION
+from examiner_app.own_schemes.labelling import TrainingReviews
+from examiner_app.own_schemes.linear import LinearHead
+from examiner_app.own_schemes.patent_set import PatentSet
+from examiner_app.own_schemes.reviews import ReviewedPatent
+from examiner_app.own_schemes.sources import Sources, Votes
+from examiner_app.own_schemes.words_view import WordsView
+
+if TYPE_CHECKING:  # importing it loads torch
+    from examiner_app.own_schemes.neural import NeuralHead, TransformerFeatures
 
 THRESHOLD = 0.5
-RULE_BONUS = 4.0
+UNCALIBRATED = "Percentages are scores to rank by, not yet calibrated: that takes 100 reviews."
 
 
 @dataclass(frozen=True, eq=False)
-class Correction:
-    """What reviews add to the head's logits. Without any, only a rule's match adds something."""
+class Uncorrected:
+    """All of a model but what the reviews add."""
 
-    weights: torch.Tensor
-    shifts: torch.Tensor
-    trust: torch.Tensor
-    """In the head, and in a rule's match."""
+    sources: Sources
+    weights: Floats
+    """Sources by classes."""
+    features: WordsFeatures | TransformerFeatures
+    head: LinearHead | NeuralHead | None
+    boost: Floats
+    """Added to the head's logits, for what the sources miss."""
+    mix: Floats
+    """For each class, how much its head counts against its sources' own scores."""
 
     @classmethod
-    def none(cls, width: int, classes: int) -> Correction:
-        return cls(torch.zeros(width, classes), torch.zeros(classes), torch.tensor([1, RULE_BONUS]))
+    def of_sources(cls, sources: Sources, weights: Floats | None = None) -> Uncorrected:
+        zeros = np.zeros(len(sources.definition.lines), np.float32)
+        usual = USUAL_PRECISION / (1 - USUAL_PRECISION) + zeros
+        features = WordsFeatures.plain(sources.words)
+        return cls(sources, usual if weights is None else weights, features, None, zeros, zeros)
 
-    def __call__(
-        self, features: torch.Tensor, logits: torch.Tensor, hits: torch.Tensor
-    ) -> torch.Tensor:
-        return self.trust[0] * logits + self.trust[1] * hits + features @ self.weights + self.shifts
+    def inputs(
+        self, patents: PatentSet, votes: Votes | None = None, progress: Progress = silent
+    ) -> Inputs:
+        patents = patents.seen_by(self.sources.words)
+        features = self.features.encode(patents, np.arange(len(patents)), progress)
+        return self.inputs_from(features, votes or self.sources.vote(patents))
+
+    def inputs_from(self, features: Floats, votes: Votes) -> Inputs:
+        logits = (1 - self.mix) * self.sources.prior(votes, self.weights)
+        for part in chunks(len(features), 4096) if self.head else ():
+            assert self.head
+            logits[part] += self.mix * (self.head(features[part].astype(np.float32)) + self.boost)
+        # Without a head, a match counts for its own class, and decides where nothing else speaks.
+        untrained = votes.own_hits * np.where(self.sources.scoring.any(axis=0), 1, 1.5)
+        matches = self.mix * votes.hits + (1 - self.mix) * untrained
+        return Inputs(features, logits, votes.hits, matches.astype(np.float32))
+
+    @property
+    def no_correction(self) -> Correction:
+        return Correction.none(self.features.width, len(self.mix))
 
 
 @dataclass(frozen=True, eq=False)
 class SchemeModel:
-    definition: SchemeDefinition
-    words: Bundle
-    features: Features
-    head: torch.nn.Module
-    boost: float
-    """Undoes the sampling, and allows for what rules miss."""
+    base: Uncorrected
     correction: Correction
     held_out: Mapping[str, Floats] = field(default_factory=dict)
     """By fingerprint, what it says of each reviewed patent when trained without that review."""
+    calibrated: bool = False
 
-    def uncorrected_copy(self) -> SchemeModel:
-        return replace(self, correction=Correction.none(*self.correction.weights.shape))
+    @classmethod
+    def of(cls, base: Uncorrected) -> SchemeModel:
+        return cls(base, base.no_correction)
+
+    @classmethod
+    def untrained(
+        cls, definition: SchemeDefinition, reviews: Sequence[ReviewedPatent] = ()
+    ) -> SchemeModel:
+        """From the classes' definitions and examples alone."""
+        given = TrainingReviews.of(reviews, definition, WordsView.shipped())
+        return cls.of(Uncorrected.of_sources(given.sources(definition)))
+
+    @property
+    def definition(self) -> SchemeDefinition:
+        return self.base.sources.definition
+
+    @property
+    def words(self) -> WordsView:
+        return self.base.sources.words
+
+    def renamed(self, symbols_by_id: Mapping[str, str]) -> SchemeModel:
+        sources = replace(self.base.sources, definition=self.definition.renamed(symbols_by_id))
+        return replace(self, base=replace(self.base, sources=sources))
 
     def rules_only(self) -> SchemeModel:
         """Proposes exactly what the rules match."""
-        weights, shifts = torch.zeros_like(self.correction.weights), self.correction.shifts
-        trust = torch.tensor([0, 2 * RULE_BONUS])
-        correction = Correction(weights, torch.full_like(shifts, -RULE_BONUS), trust)
-        return replace(self, correction=correction, held_out={})
+        weights, shifts = np.zeros_like(self.correction.weights), self.correction.shifts
+        trust = np.array([0, 2 * RULE_BONUS], np.float32)
+        base = replace(self.base, mix=np.ones_like(self.base.mix))
+        return SchemeModel(base, Correction(weights, np.full_like(shifts, -RULE_BONUS), trust))
 
-    @torch.no_grad()
-    def encode(self, batch: Batch, progress: Progress = silent) -> torch.Tensor:
-        parts = chunks(len(batch), self.features.at_once, "Encoding the patents", progress)
-        nothing = torch.zeros(0, len(self.correction.weights))
-        return torch.cat([nothing.half(), *(self.features(batch[part]).half() for part in parts)])
+    def inputs_of(self, patents: Sequence[Patent]) -> Inputs:
+        return self.base.inputs(PatentSet(patents, self.words))
 
-    def inputs_of(self, patents: Sequence[Patent]) -> tuple[torch.Tensor, Flags]:
-        """New patents' features and weak labels."""
-        return self.inputs_of_encoded(encode_patents(patents, self.words.model.words))
+    def logits(self, inputs: Inputs) -> Floats:
+        """No class is likelier than its parent."""
+        parts = [self.correction(inputs[part]) for part in chunks(len(inputs.hits), 4096)]
+        return self.definition.up_the_tree(np.concatenate([inputs.logits[:0], *parts]))
 
-    def inputs_of_encoded(
-        self, encoded_patents: Sequence[EncodedPatent]
-    ) -> tuple[torch.Tensor, Flags]:
-        patents = [encoded.patent for encoded in encoded_patents]
-        batch = Batch(patents, encodings_of(encoded_patents, self.words), np.arange(len(patents)))
-        return self.encode(batch), self.definition.label(WordIndex.of(map(rule_text, patents)))
+    def probabilities(self, inputs: Inputs, with_rules: bool = True) -> Floats:
+        return sigmoid(self.logits(replace(inputs, matches=inputs.matches * with_rules)))
 
-    def uncorrected(self, features: torch.Tensor) -> torch.Tensor:
-        return torch.add(self.head(features.float()), self.boost)
-
-    def logits(self, features: torch.Tensor, hits: Flags | bool) -> torch.Tensor:
-        return self.correction(
-            features.float(), self.uncorrected(features), torch.tensor(hits).float()
+    def deciding(self, inputs: Inputs, node: int) -> Ints:
+        """For each patent, the class at or beneath this one that gives it its probability."""
+        return node + self.correction(inputs)[:, self.definition.scheme.subtree(node)].argmax(
+            axis=1
         )
 
-    @torch.no_grad()
-    def probabilities(self, features: torch.Tensor, hits: Flags | None) -> Floats:
-        """Without hits, the model's alone. No class is likelier than its parent."""
-        parts = [
-            self.logits(features[part], False if hits is None else hits[part]).sigmoid().numpy()
-            for part in chunks(len(features), 4096)
-        ]
-        likely = np.concatenate([np.zeros((0, len(self.definition.lines))), *parts])
-        scheme = self.definition.scheme
-        return np.stack(
-            [likely[:, scheme.subtree(node)].max(axis=1) for node in range(len(scheme))], axis=1
-        )
+    def feature_slopes(self, features: Floats, node: int) -> Floats:
+        """The gradient of a class's logit by each patent's features."""
+        base, slopes = self.base, np.zeros_like(features) + self.correction.weights[:, node]
+        if base.head:
+            slopes += self._trust(node) * base.mix[node] * base.head.slopes(features, node)
+        return slopes
 
-    def proposals(self, features: torch.Tensor, hits: Flags) -> Flags:
-        return self.probabilities(features, hits) >= THRESHOLD
+    def slopes(self, vectors: Floats, nearest: Ints, node: int) -> Floats:
+        """The same by the patents' vectors, for a model on the words view."""
+        base = self.base
+        assert isinstance(base.features, WordsFeatures)
+        outer = self.feature_slopes(base.features.of_vectors(vectors, nearest), node)
+        prior = base.sources.prior_slopes(vectors, node, base.weights)
+        learned = base.features.slopes(vectors, nearest, outer)
+        return learned + self._trust(node) * (1 - base.mix[node]) * prior
 
-    def save(self, path: Path, facts: Mapping[str, Any]) -> None:
-        """As a bundle that needs nothing else."""
-        with write_artifact(path, "bundle") as draft:
-            folder = ArrayStore(draft.content)
-            self.definition.write(folder.path / "scheme.csv", stored=True)
-            (folder.path / "scheme.csv").chmod(folder.path.stat().st_mode & 0o666)
-            self.words.model.copy_words(folder / "model")
-            states = {"head": self.head.state_dict(), "correction": vars(self.correction)}
-            if isinstance(self.features, TransformerFeatures):
-                self.features.run(lambda network: network.save(folder / "transformer"))
-            else:
-                states["features"] = self.features.state_dict()
-            for name, state in states.items():
-                (folder / name).put(**{key: values.numpy() for key, values in state.items()})
-            (folder / "held_out").put_names("fingerprints", self.held_out)
-            (folder / "held_out").put(probabilities=np.array(list(self.held_out.values())))
-            head = next(name for name, kind in HEADS.items() if isinstance(self.head, kind))
-            draft.facts.update(
-                facts, own=self.definition.name, head=head, boost=self.boost, model=self.words.name
-            )
-
-    @classmethod
-    def load(cls, artifact: ArtifactFolder) -> SchemeModel:
-        folder, facts = ArrayStore(artifact.content), artifact.facts
-
-        def state(name: str) -> dict[str, torch.Tensor]:
-            return {key: torch.tensor(values) for key, values in (folder / name).arrays().items()}
-
-        definition = SchemeDefinition.of(
-            facts["own"], SchemeDefinition.read(folder.path / "scheme.csv", stored=True).lines
-        )
-        words = Bundle.starter(Model.load(facts["model"], folder / "model"))
-        correction = Correction(**state("correction"))
-        features: Features = WordsFeatures(words, state("features"))
-        if (folder / "transformer").exists():
-            from examiner_app.text.transformer import DeviceTransformer
-
-            transformer = DeviceTransformer(StoredTransformer.load(folder / "transformer"))
-            features = TransformerFeatures(transformer, transformer.device)
-        head = HEADS[facts["head"]](len(correction.weights), definition.lineage)
-        head.load_state_dict(state("head"))
-        held_out = {}
-        if (kept := folder / "held_out").exists():
-            held_out = dict(
-                zip(kept.names("fingerprints"), np.array(kept.array("probabilities")), strict=True)
-            )
-        return cls(definition, words, features, head.eval(), facts["boost"], correction, held_out)
+    def _trust(self, node: int) -> float:
+        return float(np.broadcast_to(self.correction.trust[0], len(self.base.mix))[node])

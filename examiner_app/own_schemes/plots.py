@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -20,7 +21,7 @@ def training_curves(report: Mapping[str, Any], against: str, dark: bool) -> Figu
         loss, recall = figure.subplots(1, 2)
         loss.plot(
             range(1, len(report["losses"]) + 1),
-            report["losses"],
+            np.reshape(report["losses"], (-1, 2)),
             ".-",
             label=["training", "validation"],
         )

@@ -27,28 +27,28 @@ class PoolStore:
         return {
             number: len(ArrayStore(path / content).array("families"))
             for number in sorted(int(path.name[5:] or 1) for path in found)
-            if (content := current_content(path := self._path(number)))
+            if (content := current_content(path := self.folder(number)))
         }
 
     def open(self, number: int) -> Pool | None:
         """As it now is: another window may have deleted from it."""
-        if not (content := current_content(self._path(number))):
+        if not (content := current_content(self.folder(number))):
             return None
         if not self._opened or self._opened[0] != content:
-            self._opened = content, Pool.open(self._path(number))
+            self._opened = content, Pool.open(self.folder(number))
         return self._opened[1]
 
     def add(self, pool: Pool, in_use: int, progress: Progress) -> int:
         numbers = list(self.sizes())
-        pool.save(self._path(number := max(numbers, default=0) + 1), progress)
+        pool.save(self.folder(number := max(numbers, default=0) + 1), progress)
         for old in set(numbers[: 1 - KEPT]) - {in_use}:
-            self._remove(self._path(old))
+            self._remove(self.folder(old))
         return number
 
     def erase(self, deleted: Sequence[tuple[str, str]]) -> None:
         """By fingerprint and number. Another publication of the same text stays."""
         for number in self.sizes():
-            path = self._path(number)
+            path = self.folder(number)
             try:
                 pool = self.open(number)
             except BundleError:  # of no use any more, but it may hold the text
@@ -67,7 +67,7 @@ class PoolStore:
                 if old.name != current_content(path):
                     self._remove(old)
 
-    def _path(self, number: int) -> Path:
+    def folder(self, number: int) -> Path:
         return self._project / ("pool" if number == 1 else f"pool-{number}")
 
     def _remove(self, folder: Path) -> None:

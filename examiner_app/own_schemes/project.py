@@ -1,11 +1,11 @@
-"""The Python API for a scheme of your own: its rules, patents, reviews and models, in a folder."""
+"""The Python API for a scheme of your own: its classes, patents, reviews and models, in a folder.
+The window and the command line both work on it, also at the same time."""
 
 import json
 import ntpath
 import re
 import shutil
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from itertools import count
 from pathlib import Path
@@ -13,59 +13,91 @@ from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock
 
-from examiner_app.artifacts.model import Model
-from examiner_app.domain.decision import Verdict
-from examiner_app.domain.errors import BundleError, InputError
+from examiner_app.domain.decision import Origin, now
+from examiner_app.domain.errors import InputError
+from examiner_app.domain.patent import Patent
+from examiner_app.domain.plurals import counted
 from examiner_app.domain.progress import Progress, silent
+from examiner_app.own_schemes import packing, tag_import
+from examiner_app.own_schemes.answer.audit import AuditReport
+from examiner_app.own_schemes.answer.audit_store import Audit, key_of, sampled_keys
+from examiner_app.own_schemes.answer.counts import Counts, count_by
+from examiner_app.own_schemes.answer.tagged_table import check_target, write_tagged_table
+from examiner_app.own_schemes.answer.tags import Tags
 from examiner_app.own_schemes.definition import SchemeClass, SchemeDefinition
-from examiner_app.own_schemes.editing import RemovedClass, with_ids
+from examiner_app.own_schemes.editing import RemovedClass, meaning_of, with_ids
+from examiner_app.own_schemes.features import WordsFeatures
+from examiner_app.own_schemes.labelling import Labelling
+from examiner_app.own_schemes.model import THRESHOLD, SchemeModel
+from examiner_app.own_schemes.model_history import ModelHistory
 from examiner_app.own_schemes.options import Options
 from examiner_app.own_schemes.pool import Pool
 from examiner_app.own_schemes.pool_store import PoolStore
-from examiner_app.own_schemes.reviews import ReviewedPatent
+from examiner_app.own_schemes.review_queue import AUDITED, QUEUED, line_up
+from examiner_app.own_schemes.review_store import read_reviews_in, store_reviews
+from examiner_app.own_schemes.reviews import ReviewedPatent, read_reviews
 from examiner_app.own_schemes.sample import Sample
-from examiner_app.readers.files import Source, noting_bad_documents, read_patents, summarise_faults
-from examiner_app.storage.artifact_folder import metadata_of, open_artifact
-from examiner_app.storage.locations import MANIFEST, REVIEWS, schemes_folder, shipped
+from examiner_app.readers.files import Source
+from examiner_app.storage.locations import (
+    CLASSES,
+    PACKED_SCHEME,
+    REVIEWS,
+    is_project,
+    locate_scheme,
+    schemes_folder,
+)
 from examiner_app.workspace.classes import new_id
 from examiner_app.workspace.workspace import Workspace
 
-if TYPE_CHECKING:  # importing it loads torch
-    from examiner_app.own_schemes.model import SchemeModel
-    from examiner_app.own_schemes.trainer import Keyword, Trainer
+if TYPE_CHECKING:  # importing them loads scikit-learn
+    from examiner_app.own_schemes.keywords import Keyword
+    from examiner_app.own_schemes.trainer import Trainer
 
 QUEUE_LENGTH = 50
-MODELS_KEPT = 8
-_QUEUED = "review queue"
+_PLACEHOLDER = SchemeClass("A", "", "My class")
 
 
 class SchemeProject:
-    _trainer: Trainer | None
-
     def __init__(self, path: str | Path) -> None:
         self.path, self.reviews_path = Path(path), Path(path) / REVIEWS
-        lines = SchemeDefinition.read(self.path / "scheme.csv", stored=True).lines
+        if not is_project(self.path):
+            raise InputError(f"{path} is not a scheme's folder.")
         self.workspace = Workspace(self.reviews_path, own_scheme=True)
         self.workspace.on_delete = self._erase_deleted
-        self._use(SchemeDefinition.of(self.path.name, lines))
-        self._pools, self._trainer = PoolStore(self.path), None
-        self._saved: dict[int, SchemeModel] = {}
+        self._pools, self._models = PoolStore(self.path), ModelHistory(self.path, self.workspace)
+        self._trainer: Trainer | None = None
+        self._tags: Tags | None = None
+        self._stored = b""
+        self.definition  # noqa: B018 - a faulty scheme is refused now
+
+    @classmethod
+    def open(cls, name: str) -> SchemeProject:
+        return cls(locate_scheme(name))
 
     @classmethod
     def create(cls, source: str | Path | None = None, name: str = "") -> SchemeProject:
-        """In the data folder: from a CSV, a built-in scheme's name, or nothing."""
+        """In the data folder: from a CSV, a packed scheme, a built-in one's name, or nothing."""
+        if source and Path(source).suffix == PACKED_SCHEME:
+            return cls._unpack(Path(source), name)
         definition = (
             SchemeDefinition.read(source)
             if source
-            else SchemeDefinition.of("My scheme", [SchemeClass("A", "", "My class")])
+            else SchemeDefinition.of("My scheme", [_PLACEHOLDER])
         )
-        name = re.sub(r"[^\w -]+", "-", name or definition.name)[:60].strip() or "scheme"
-        paths = (schemes_folder() / (f"{name} {n}" if n > 1 else name) for n in count(1))
-        path = next(path for path in paths if not (path.exists() or ntpath.isreserved(path.name)))
-        path.mkdir(0o700, parents=True)
-        lines = [replace(line, id=new_id()) for line in definition.lines]
-        SchemeDefinition.of(name, lines).write(path / "scheme.csv", stored=True)
-        return cls(path)
+        return cls._start(
+            name or definition.name, [replace(n, id=new_id()) for n in definition.lines]
+        )
+
+    # The classes
+
+    @property
+    def definition(self) -> SchemeDefinition:
+        """As it now is: another window or a command may have changed it."""
+        if (stored := (self.path / CLASSES).read_bytes()) != self._stored:
+            lines = SchemeDefinition.read(self.path / CLASSES, stored=True).lines
+            self.workspace.name_classes({line.id: line.symbol for line in lines})
+            self._definition, self._stored = SchemeDefinition.of(self.path.name, lines), stored
+        return self._definition
 
     def edit(self, lines: Sequence[SchemeClass]) -> None:
         """Reviews and models are kept, and follow a renamed class. See `with_ids` for what
@@ -74,9 +106,10 @@ class SchemeProject:
         new = SchemeDefinition.of(self.path.name, with_ids(lines, old.lines))
         removed = [r for r in self.removed_classes() if r.line.id not in new.ids]
         removed += [RemovedClass.of(line, old) for line in old.lines if line.id not in new.ids]
-        self.workspace.prefer(removed=json.dumps(list(map(asdict, removed))))
-        new.write(self.path / "scheme.csv", stored=True)
-        self._use(new)
+        changed = {"outdated": "yes"} if meaning_of(new) != meaning_of(old) else {}
+        self.workspace.prefer(removed=json.dumps(list(map(asdict, removed))), **changed)
+        new.write(self.path / CLASSES, stored=True)
+        self.definition  # noqa: B018 - the workspace learns the new symbols
 
     def removed_classes(self) -> list[RemovedClass]:
         """The last removed comes last."""
@@ -89,6 +122,15 @@ class SchemeProject:
             raise InputError("That class has not been removed.")
         self.edit(found[0].restored_in(self.definition.lines))
 
+    def labelling(self) -> Labelling:
+        """The sources' votes on the pool. Its `label_model.figures()` says how each does."""
+        return Labelling.of(self.definition, self.pool, self.reviews())
+
+    def sample(self) -> Sample:
+        return self.labelling().sample(self.pool.readable)
+
+    # The patents
+
     @property
     def patents(self) -> int:
         return self.pools().get(self.current_pool, 0)
@@ -97,17 +139,21 @@ class SchemeProject:
     def pool(self) -> Pool:
         self._erase_deleted()
         if not (pool := self._pools.open(self.current_pool)):
-            raise InputError("Choose the patents to learn from first.")
+            raise InputError("Choose the patents first.")
         return pool
 
-    def set_corpus(self, sources: Sequence[Source], progress: Progress = silent) -> list[str]:
+    def set_corpus(
+        self,
+        sources: Sequence[Source],
+        progress: Progress = silent,
+        columns: Mapping[str, str] | None = None,
+    ) -> list[str]:
         """Return what could not be read. The earlier patents are kept, for `use_pool`."""
-        faults: list[str] = []
-        patents = read_patents(*sources, on_fault=noting_bad_documents(faults), progress=progress)
-        pool = Pool.of(patents, Model.open(shipped("models")), progress)
-        self._erase_deleted()
-        self.use_pool(self._pools.add(pool, self.current_pool, progress))
-        return summarise_faults(faults)
+        pool, faults = Pool.read(sources, columns, progress)
+        if not (self.patents == len(pool) and pool.is_like(self.pool)):
+            self._erase_deleted()
+            self.use_pool(self._pools.add(pool, self.current_pool, progress))
+        return faults
 
     def pools(self) -> dict[int, int]:
         """How many patents each kept pool has, by its number."""
@@ -122,28 +168,77 @@ class SchemeProject:
             raise InputError(f"There is no pool {number}.")
         self.workspace.prefer(pool=str(number))
 
-    def sample(self) -> Sample:
-        definition, pool = self.definition, self.pool
-        return Sample.draw(
-            definition, pool, definition.label(pool.index), usable=pool.encodings().readable
-        )
+    # Examples and reviews
 
     def reviews(self) -> list[ReviewedPatent]:
-        found, symbols = [], set(self.definition.scheme.symbols)
+        scheme, sampled = self.definition.scheme, sampled_keys(self.path.glob("pool*"))
         self._attach_texts()
-        for key in self.workspace.finished_versions():
-            decisions = self.workspace.review(key).decisions.values()
-            verdicts = {
-                d.symbol: bool(d.role)
-                for d in decisions
-                if d.symbol in symbols and (d.role or d.verdict is Verdict.REJECTED)
-            }
-            found += [
-                ReviewedPatent(patent, verdicts)
-                for patent in [self.workspace.patent(key)]
-                if patent
-            ]
-        return found
+        return read_reviews_in(
+            self.workspace, scheme, lambda p: key_of(p.id, p.fingerprint) in sampled
+        )
+
+    def add_examples(
+        self, symbol: str, patents: Iterable[Patent | str], progress: Progress = silent
+    ) -> int:
+        """A string is the number of a patent in the pool. An example says nothing of the
+        classes beside its own. Return how many there were."""
+        scheme, examples = self.definition.scheme, []
+        verdicts = dict.fromkeys(sorted(scheme.with_ancestors([symbol]), key=scheme.find), True)
+        for patent in patents:
+            if isinstance(patent, str):
+                if not (rows := self.pool.numbered(patent)):
+                    raise InputError(f"{patent[:60]} is not among the scheme's patents.")
+                patent = self.pool[rows[0]]
+            if not patent.has_text:
+                raise InputError(f"{patent.id} has no text to learn from.")
+            examples.append(ReviewedPatent(patent, verdicts, example=True))
+        return self._learn(examples, progress)
+
+    def import_tags(
+        self, path: str | Path, column: str | None = None, progress: Progress = silent
+    ) -> str:
+        """From a tagged table, or from lines of `id` and `labels`. Return a sentence on it."""
+        path, pool = Path(path), self.pool if self.patents else None
+        if path.suffix.lower() not in tag_import.SUFFIXES:
+            reviews = read_reviews(path, pool, self.definition.scheme)
+            return f"Imported {counted(self._learn(reviews, progress), 'review')}."
+        table = tag_import.read_tagged_table(path, self.definition, pool, column)
+        if table.new_classes:
+            self.edit(
+                [*(n for n in self.definition.lines if n != _PLACEHOLDER), *table.new_classes]
+            )
+        guesses = self._guesses([row.patent for row in table.rows if row.is_guess and row.labels])
+        reviews, overruled = tag_import.reviews_of(
+            table, self.definition.scheme, self.reviews(), guesses
+        )
+        return table.describe(self._learn(reviews, progress), overruled)
+
+    def confirm(
+        self, rows: Sequence[int], labels: Sequence[str] | None = None, progress: Progress = silent
+    ) -> int:
+        """Review these rows of the pool as they are tagged, or as having just these classes.
+        Those that wait for the audit are left for it. Return how many were reviewed."""
+        tags, scheme = self.tags(progress), self.definition.scheme
+        waiting = self._audit(tags).waiting
+        reviews = [
+            ReviewedPatent.of(
+                tags.pool[row],
+                [s for s in tags.classes(row) if s in scheme.nodes] if labels is None else labels,
+                scheme,
+            )
+            for row in rows
+            if tags.readable[row] and not waiting[row]
+        ]
+        store_reviews(
+            self.workspace,
+            scheme,
+            reviews,
+            Origin.MODEL if labels is None else Origin.EXAMINER,
+            progress,
+        )
+        return len(reviews)
+
+    # The models
 
     def train(self, options: Options | None = None, progress: Progress = silent) -> int:
         """Train a model, refill the review queue, and return the model's number.
@@ -151,72 +246,151 @@ class SchemeProject:
         It becomes current unless the rules alone or the last model do better; its report's
         `verdict` says which.
         """
-        from examiner_app.own_schemes.selection import select_model
-
-        trainer = self._trainer_for(options or Options(), progress)
-        progress("Learning from the reviews", 0, 0)
-        trainer.learn(self.reviews())
-        progress("Judging the model", 0, 0)
-        selection, last = select_model(trainer, self._current_model()), self.current
-        number = max(self.models(), default=0) + 1
-        chosen, outcome = {
-            "new": (number, f"Model {number} is in use."),
-            "current": (last, f"Model {number} does worse, so model {last} stays in use."),
-            "rules": (number + 1, f"Model {number} does worse, so the rules alone are in use."),
-        }[selection.winner]
-        verdict = f"{outcome} {selection.reason}"
-        trainer.save(self.bundle(number), verdict=verdict)
-        if selection.winner == "rules":
-            trainer.save(self.bundle(chosen), rules_only=True, verdict=verdict)
-        elif selection.winner == "new":
-            self._saved = {number: trainer.model}
-        self.go_back(chosen)
-        kept = {self.bundle(n) for n in (chosen, *list(self.models())[-MODELS_KEPT:])}
-        for old in set(self.path.glob("model-[0-9]*")) - kept:
-            shutil.rmtree(old, ignore_errors=True)
-        self._refill_queue(trainer)
+        with FileLock(self.path / ".training-lock"):
+            trainer = self._trained(options or Options(), progress)
+            progress("Judging the model", 0, 0)
+            number = self._models.add(trainer)
+        if self.definition.lines != trainer.definition.lines:  # edited during the training
+            self.workspace.prefer(outdated="yes")
+        queue = trainer.queue(QUEUE_LENGTH)
+        if (pool := self.pool) is not trainer.pool:  # a patent was deleted meanwhile
+            queue = [patent for patent in queue if pool.find(patent.fingerprint)]
+        line_up(self.workspace, queue, QUEUED)
         return number
 
     def models(self) -> dict[int, dict[str, Any]]:
         """Each kept model's report, oldest first."""
-        numbers = sorted(
-            int(path.parent.name[6:]) for path in self.path.glob(f"model-[0-9]*/{MANIFEST}")
-        )
-        return {number: metadata_of(self.bundle(number), "bundle")["report"] for number in numbers}
+        return self._models.reports()
 
     @property
     def current(self) -> int:
         """0 before the first training."""
-        return int(self.workspace.preference("model", "0"))
+        return self._models.current
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether classes or examples have changed since the model in use was chosen."""
+        return bool(self.current and self.workspace.preference("outdated"))
 
     def go_back(self, number: int) -> None:
-        metadata_of(self.bundle(number), "bundle")
-        self.workspace.prefer(model=str(number))
+        self._models.use(number)
 
     def bundle(self, number: int | None = None) -> Path:
         """For `Classifier.open`."""
         if not (number := number or self.current):
             raise InputError("Train a model first.")
-        return self.path / f"model-{number}"
+        return self._models.folder(number)
+
+    def model(self) -> SchemeModel:
+        """The one in use; before any training, that of the definitions and examples alone."""
+        if not (model := self._models.in_use()):
+            return SchemeModel.untrained(self.definition, self.reviews())
+        self.definition  # noqa: B018 - it may have been renamed elsewhere
+        return model.renamed(self.workspace.class_symbols())
 
     def keywords(self, symbol: str, progress: Progress = silent) -> list[Keyword]:
-        trainer = self._trainer_for(Options(), progress)
-        trainer.learn(self.reviews())
-        return trainer.keywords(symbol)
+        from examiner_app.own_schemes.keywords import suggest_keywords
 
-    def _use(self, definition: SchemeDefinition) -> None:
-        self.workspace.name_classes({line.id: line.symbol for line in definition.lines})
-        self.definition = definition
+        return suggest_keywords(self._trained(Options(), progress), symbol)
 
-    def _current_model(self) -> SchemeModel | None:
-        from examiner_app.own_schemes.model import SchemeModel
+    # The answer
 
-        if (number := self.current) and number not in self._saved:
-            with suppress(BundleError):  # a damaged model is not compared
-                self._saved = {
-                    number: SchemeModel.load(open_artifact(self.bundle(number), "bundle"))
+    def tags(self, progress: Progress = silent) -> Tags:
+        """Of the whole pool. A missing or outdated model is trained first, unless it is a
+        transformer, which would take long."""
+        pool, model = self.pool, self._models.in_use()
+        if not model or (self.is_outdated and isinstance(model.base.features, WordsFeatures)):
+            self.train(
+                Options(model.base.head.name if model and model.base.head else Options.head),
+                progress,
+            )
+        model, tags = self.model(), self._tags
+        is_same = tags and tags.pool is pool and tags.model.correction is model.correction
+        if not (tags and is_same and tags.definition.lines == model.definition.lines):
+            tags = self._tags = Tags(model, pool, progress=progress)
+        tags.take_reviews(self.reviews())
+        return tags
+
+    def counts(self, by: str = "class", symbol: str | None = None) -> Counts:
+        return count_by(self.tags(), by, symbol)
+
+    def write_table(self, path: str | Path, progress: Progress = silent) -> str:
+        """The pool's own table with its tags, as XLSX or CSV. Return a sentence on it."""
+        check_target(Path(path))
+        tags = self.tags(progress)
+        return write_tagged_table(tags, Path(path), self._audit(tags).report(), progress)
+
+    def draw_audit(self, count: int = QUEUE_LENGTH, progress: Progress = silent) -> list[Patent]:
+        """So many patents to review for the audit. They go first in the review queue."""
+        if not (patents := self._audit(self.tags(progress)).draw(count)):
+            raise InputError("Every patent has been reviewed.")
+        line_up(self.workspace, patents, AUDITED)
+        return patents
+
+    def audit(self, progress: Progress = silent) -> AuditReport:
+        return self._audit(self.tags(progress)).report()
+
+    def pack(self, path: str | Path, with_reviews: bool = False) -> str:
+        """Write the scheme and its model into one file. Return what that holds of the patents."""
+        if self.is_outdated and self.patents:
+            self.tags()
+        if self.is_outdated:
+            raise InputError(
+                "The classes have changed since the model was trained. Train it again."
+            )
+        model, reviews = self.model(), self.reviews() if with_reviews else []
+        packing.pack(model, reviews, packing.with_suffix(Path(path)))
+        return packing.describe_contents(model, reviews)
+
+    @classmethod
+    def _start(cls, name: str, lines: Sequence[SchemeClass]) -> SchemeProject:
+        name = re.sub(r"[^\w -]+", "-", name)[:60].strip() or "scheme"
+        paths = (schemes_folder() / (f"{name} {n}" if n > 1 else name) for n in count(1))
+        path = next(path for path in paths if not (path.exists() or ntpath.isreserved(path.name)))
+        path.mkdir(0o700, parents=True)
+        SchemeDefinition.of(name, lines).write(path / CLASSES, stored=True)
+        return cls(path)
+
+    @classmethod
+    def _unpack(cls, path: Path, name: str) -> SchemeProject:
+        with packing.unpacked(path) as packed:
+            model, definition = packed.model, packed.model.definition
+            project = cls._start(name or definition.name, definition.lines)
+            try:
+                store_reviews(project.workspace, definition.scheme, packed.reviews)
+                verdict = f"From {path.name}. {packing.describe_contents(model, packed.reviews)}"
+                report = {
+                    "time": now(),
+                    "method": "packed",
+                    "reviews": len(packed.reviews),
+                    "verdict": verdict,
                 }
-        return self._saved.get(number)
+                project._models.adopt(model, report | {"scores": {}, "curves": {}, "losses": []})
+            except BaseException:
+                project.workspace.close()
+                shutil.rmtree(project.path, ignore_errors=True)
+                raise
+        return project
+
+    def _audit(self, tags: Tags) -> Audit:
+        return Audit(self._pools.folder(self.current_pool), tags)
+
+    def _learn(self, reviews: Sequence[ReviewedPatent], progress: Progress) -> int:
+        sampled = sampled_keys(self.path.glob("pool*"))
+        if any(key_of(r.patent.id, r.patent.fingerprint) not in sampled for r in reviews):
+            self.workspace.prefer(outdated="yes")
+        store_reviews(self.workspace, self.definition.scheme, reviews, progress=progress)
+        return len(reviews)
+
+    def _guesses(self, patents: Sequence[Patent]) -> dict[str, list[str]]:
+        """By fingerprint, the classes that the model in use gives."""
+        if not (patents and self.current):
+            return {}
+        model = self.model()
+        given = model.probabilities(model.inputs_of(patents)) >= THRESHOLD
+        return {
+            p.fingerprint: model.definition.symbols(g) for p, g in zip(patents, given, strict=True)
+        }
 
     def _attach_texts(self) -> None:
         """Imported reviews come without their patents, which the pool may have."""
@@ -230,34 +404,19 @@ class SchemeProject:
     def _erase_deleted(self) -> None:
         with FileLock(self.path / ".lock"), self.workspace.pending_deletions() as deleted:
             if deleted:
-                self._trainer = None
+                self._trainer = self._tags = None
                 self._pools.erase(deleted)
 
-    def _trainer_for(self, options: Options, progress: Progress) -> Trainer:
+    def _trained(self, options: Options, progress: Progress) -> Trainer:
         from examiner_app.own_schemes.trainer import Trainer
 
         pool, trainer, definition = self.pool, self._trainer, self.definition
-        wanted = options, pool, definition.lines, definition.ids
-        if (
-            not trainer
-            or (trainer.options, trainer.pool, trainer.definition.lines, trainer.definition.ids)
-            != wanted
+        if trainer and (trainer.options, trainer.pool, trainer.definition) == (
+            options,
+            pool,
+            definition,
         ):
-            trainer = self._trainer = Trainer(definition, pool, options, progress)
+            trainer.learn(self.reviews(), progress)
+        else:
+            trainer = self._trainer = Trainer(definition, pool, options, progress, self.reviews())
         return trainer
-
-    def _refill_queue(self, trainer: Trainer) -> None:
-        """The patent under review stays, since its verdict may come at any moment."""
-        workspace = self.workspace
-        waiting = [
-            key
-            for key in workspace.find(show="unfinished")
-            if workspace.document(key).source_file == _QUEUED
-        ]
-        workspace.drop_untouched(
-            key for key in waiting if str(key) != workspace.preference("patent")
-        )
-        queue = trainer.queue(QUEUE_LENGTH)
-        if (pool := self.pool) is not trainer.pool:  # a patent was deleted during the training
-            queue = [patent for patent in queue if pool.find(patent.fingerprint)]
-        workspace.add(replace(patent, source_file=_QUEUED) for patent in queue)

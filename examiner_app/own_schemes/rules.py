@@ -11,6 +11,7 @@ from lark import Lark, Token, Tree, UnexpectedInput
 from lark.lark import PostLex
 
 from examiner_app.domain.errors import InputError
+from examiner_app.domain.symbol import parse_symbol
 from examiner_app.text.words import words_of
 
 MAX_LENGTH = 2000
@@ -27,7 +28,8 @@ _GRAMMAR = r"""
 ?paragraph: sentence | paragraph SAME sentence -> near
 ?sentence: near | sentence WITH near -> near
 ?near: atom | near GAP atom -> near
-?atom: (WORD | QUOTED)+ -> phrase | "(" any ")"
+?atom: (WORD | QUOTED)+ -> phrase | PLACE -> place | "(" any ")"
+PLACE.3: /(cpc|ipc)\s*=\s*(["“„][^"“”]*["“”]|[a-z]\d\d[a-z] +\d+ ?\/ ?\d+(\/low)?|[^\s()]*)/i
 _OR.2: /or(?![\w+*$?#-])/i
 _XOR.2: /xor(?![\w+*$?#-])/i
 _AND.2: /and(?![\w+*$?#-])/i
@@ -39,13 +41,14 @@ WORD: /\+?[*$?#]*[^\W_]([^\W_]|[*$?#]|-(?=[^\W_]))*\+?(?![\w+*$?#])/
 QUOTED: /["“„][^"“”]+["“”]/
 %ignore /\s+/
 """
-_OPERANDS = ("WORD", "QUOTED", "LPAR", "RPAR")
+_OPERANDS = ("WORD", "QUOTED", "PLACE", "LPAR", "RPAR")
 _ALSO_WORDS = ("near", "with", "same")
 _LOOKALIKE = r"\d+[nsp]|w\d*|w[dsp]\d+|prox\d*|(?:next|within|pre)\d+|onear\d*|near[sp]|andnot"
 _PROX = re.compile(
     r"prox(?:/distance<(?P<inclusive>=?)(?P<n>\d+)|/unit=(?P<unit>word|sentence|paragraph)"
     r"|/(?P<ordered>ordered)|/unordered)+"
 )
+_BETWEEN_PLACES = re.compile(r"[;,|\n]|\bor\b|(?<![=\s])\s+(?=[a-hy]\d\d|[ci]pc\b)", re.IGNORECASE)
 _WILDCARD = re.compile(r"(\$\d+|[+*$]+|[?#]+)")
 
 type Unit = Literal["word", "sentence", "paragraph"]
@@ -79,14 +82,39 @@ class Join:
     one_sentence: bool = False
 
 
-type Rule = Term | Join
+@dataclass(frozen=True)
+class Place:
+    """A place of the CPC or the IPC, with all beneath it."""
+
+    symbol: str
+    system: str = "cpc"
+
+
+type Rule = Term | Place | Join
+
+
+def leaves_of(rule: Rule) -> list[Term | Place]:
+    """Those that speak for a match."""
+    if not isinstance(rule, Join):
+        return [rule]
+    return leaves_of(rule.left) + ([] if rule.kind == "not" else leaves_of(rule.right))
 
 
 def terms_of(rule: Rule) -> list[Term]:
-    """Those that speak for a match."""
-    if isinstance(rule, Term):
-        return [rule]
-    return terms_of(rule.left) + ([] if rule.kind == "not" else terms_of(rule.right))
+    return [leaf for leaf in leaves_of(rule) if isinstance(leaf, Term)]
+
+
+def parse_places(text: str) -> tuple[Place, ...]:
+    """A list of symbols, in any spelling. `ipc=` before one says that it is of the IPC."""
+    if len(text) > MAX_LENGTH:
+        raise InputError(f"a list of places may have {MAX_LENGTH:,} characters.")
+    return tuple(_place(part) for part in _BETWEEN_PLACES.split(text) if part.strip())
+
+
+def _place(text: str) -> Place:
+    system, _, symbol = text.strip().rpartition("=")
+    symbol = re.sub(r"(?i)/low$|(?<=[A-Z/])[*+$]$|/$", "", symbol.strip(' "“”„')).removesuffix("/")
+    return Place(parse_symbol(symbol), "ipc" if system.strip().lower() == "ipc" else "cpc")
 
 
 def parse_rule(text: str) -> Rule:
@@ -168,8 +196,16 @@ def _rule(tree: Tree[Any]) -> Rule:
     if tree.data == "phrase":
         terms: list[Rule] = [term for token in parts for term in _terms(token)]
         return reduce(lambda left, right: Join("then", left, right), terms)
+    if tree.data == "place":
+        try:
+            return _place(parts[0])
+        except InputError as error:
+            raise RuleError(str(error), parts[0].start_pos) from None
     if tree.data == "near":
-        return _proximity(_rule(parts[0]), parts[1], _rule(parts[2]))
+        left, right = _rule(parts[0]), _rule(parts[2])
+        if any(isinstance(leaf, Place) for leaf in leaves_of(left) + leaves_of(right)):
+            raise RuleError("join a place by and, or or not.", parts[1].start_pos)
+        return _proximity(left, parts[1], right)
     return Join(str(tree.data), _rule(parts[0]), _rule(parts[1]))
 
 

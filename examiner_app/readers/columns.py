@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from statistics import mean
 
-from examiner_app.domain.errors import InputError, UnclearColumns
+from examiner_app.domain.errors import InputError, NoSuchColumn, UnclearColumns
 from examiner_app.domain.numbers import parse_id
 from examiner_app.domain.patent import PARTS
 from examiner_app.domain.printed import find_symbols
@@ -48,14 +48,19 @@ def mostly(test: Callable[[str], object], cells: Sequence[str]) -> bool:
 
 
 def columns_of(
-    name: str, headings: Sequence[str], rows: Sequence[Sequence[str]], said: Mapping[str, str]
+    name: str,
+    headings: Sequence[str],
+    rows: Sequence[Sequence[str]],
+    said: Mapping[str, str],
+    needs_text: bool = True,
 ) -> tuple[Columns, list[str]]:
     """For each field, the names of its columns; and a note on those told by their content.
     `rows` are a sample, and `said` is what the user gave, if anything."""
     names = names_of(headings)
     cells = {n: [row[at] for row in rows if at < len(row)] for at, n in enumerate(names)}
     known = dict(columns_named(names))
-    if positions := _remember(name, headings, said):
+    examples = tuple(next(filter(None, cells[column]), "")[:200] for column in names)
+    if positions := _remember(name, headings, said, examples):
         # The user has chosen the texts. The number and the symbols may still be told.
         known = {field: [] for field in PARTS} | {f: known[f] for f in known if f not in PARTS}
         known |= {field: [names[position]] for field, position in positions.items()}
@@ -73,12 +78,10 @@ def columns_of(
     only_symbols = "cpc" in known and not any(mostly(is_prose, c) for c in free.values())
     guessed, unclear = _by_content(free, known, cells)
     has_text = any((known | guessed).get(part) for part in PARTS)
-    if rows and not only_symbols and (not has_text or (unclear and not {*PARTS} & {*known})):
-        examples = (next(filter(None, cells[column]), "")[:200] for column in names)
+    is_unclear = not has_text or (unclear and not {*PARTS} & {*known})
+    if rows and needs_text and is_unclear and not only_symbols:
         raise UnclearColumns(
-            name,
-            tuple(h.strip() or n for h, n in zip(headings, names, strict=True)),
-            tuple(examples),
+            name, tuple(h.strip() or n for h, n in zip(headings, names, strict=True)), examples
         )
     told = [
         f"{field} from column {names.index(c[0]) + 1}"
@@ -149,7 +152,9 @@ def _is_echoed(titles: Sequence[str], texts: Sequence[str]) -> bool:
     return bool(shares) and mean(shares) > 0.35
 
 
-def _remember(name: str, headings: Sequence[str], said: Mapping[str, str]) -> dict[str, int]:
+def _remember(
+    name: str, headings: Sequence[str], said: Mapping[str, str], examples: tuple[str, ...]
+) -> dict[str, int]:
     """Each field's position. What was said once holds for every table with these headings."""
     names = names_of(headings)
     key = hashlib.sha256("\n".join(names).encode(errors="replace")).hexdigest()[:32]
@@ -161,7 +166,7 @@ def _remember(name: str, headings: Sequence[str], said: Mapping[str, str]) -> di
         if field not in FIELDS:
             raise InputError(f"A column cannot hold {field}, only {', '.join(FIELDS)}.")
         if column_name(column) not in places:
-            raise InputError(f"{name} has no column {column}.")
+            raise NoSuchColumn(f"{name} has no column {column}.", examples)
     positions = {field: places[column_name(column)] for field, column in said.items()}
     if any(map(str.strip, headings)):  # tables without a header cannot be told apart
         file.parent.mkdir(parents=True, exist_ok=True)

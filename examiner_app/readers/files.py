@@ -13,7 +13,7 @@ from os import PathLike
 from pathlib import Path
 
 from examiner_app.domain.errors import DocumentError, InputError
-from examiner_app.domain.patent import Patent
+from examiner_app.domain.patent import ListedPatent, Patent
 from examiner_app.domain.progress import Progress, silent
 from examiner_app.readers.encoding import NOT_TEXT
 from examiner_app.readers.formats import Reader, ReadResults, may_hold_patents
@@ -36,15 +36,18 @@ def read_patents(
     progress: Progress = silent,
     columns: Mapping[str, str] | None = None,
     on_preview: Callable[[Patent], object] | None = None,
+    keep_rows: bool = False,
+    needs_text: bool = True,
 ) -> Iterator[Patent]:
     """`-` is standard input.
 
     What cannot be read raises `InputError`, or is given to `on_fault` and passed over.
     `columns` gives a table's column for each field, by heading or by position from 1, and is
     remembered for tables with the same headings. `on_preview` gets a scan's first page while
-    the rest is read.
+    the rest is read. With `keep_rows`, each row of a table gives a `ListedPatent`, text or none;
+    unless it `needs_text`, so does a table that has no column of text.
     """
-    reader = Reader(progress, columns or {}, on_preview)
+    reader = Reader(progress, columns or {}, on_preview, keep_rows, needs_text)
     for source in sources:
         for found in _read_source(reader, source):
             if isinstance(found, Patent):
@@ -102,7 +105,7 @@ def _read_file(reader: Reader, source: Source) -> Iterator[Patent | InputError]:
         for position, found in enumerate(_read_results(reader, source, name), 1):
             if not isinstance(found, Patent):
                 yield found
-            elif found.has_text or found.cpc:
+            elif found.has_text or found.cpc or isinstance(found, ListedPatent):
                 default = name if position == 1 else f"{name}:{position}"
                 pdf = _whereabouts(source) if found.pages else None
                 yield replace(

@@ -10,7 +10,7 @@ from itertools import chain, islice
 from pathlib import PurePosixPath
 from typing import IO, TextIO
 
-from examiner_app.domain.errors import DocumentError, InputError, UnclearColumns
+from examiner_app.domain.errors import DocumentError, InputError, NoSuchColumn, UnclearColumns
 from examiner_app.domain.patent import MAX_CHARACTERS, Patent
 from examiner_app.domain.progress import Progress, silent
 from examiner_app.readers.columns import is_number
@@ -65,6 +65,8 @@ class Reader:
     columns: Mapping[str, str] = field(default_factory=dict)
     """The user's word on which column of a table holds each field."""
     on_preview: Callable[[Patent], object] | None = None
+    keep_rows: bool = False
+    needs_text: bool = True
     tables: PatentsViewJoin = field(default_factory=PatentsViewJoin)
 
     def read_bytes(self, raw: IO[bytes], name: str, depth: int = 0) -> ReadResults:
@@ -143,7 +145,7 @@ class Reader:
 
     def _read_sheets(self, sheets: Iterable[Iterator[Row]], name: str) -> ReadResults:
         """A workbook's other sheets may hold the query or a chart."""
-        found, unclear = 0, list[UnclearColumns]()
+        found, unclear = 0, list[UnclearColumns | NoSuchColumn]()
         for rows in sheets:
             opening = list(islice(rows, HEADER_WITHIN))
             if any(is_patents_view(list(map(column_name, row))) for row in opening):
@@ -151,10 +153,12 @@ class Reader:
                 found += 1
                 continue
             try:
-                for patent in read_rows(chain(opening, rows), name, self.columns):
+                for patent in read_rows(
+                    chain(opening, rows), name, self.columns, self.keep_rows, self.needs_text
+                ):
                     found += 1
                     yield patent
-            except UnclearColumns as error:
+            except (UnclearColumns, NoSuchColumn) as error:
                 unclear.append(error)
         if not found:
             raise unclear[0] if unclear else InputError(f"{name} has no rows of patents.")

@@ -9,11 +9,18 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from examiner_app.domain.errors import DocumentError, InputError
-from examiner_app.domain.patent import PARTS, Patent, check_length
+from examiner_app.domain.patent import PARTS, ListedPatent, Patent, check_length
 from examiner_app.readers.columns import columns_of, is_number, is_prose, mostly, names_of
 from examiner_app.readers.fields import columns_named, fields_named, patent_from
 from examiner_app.readers.patents_view import is_patents_view
-from examiner_app.readers.tables import HEADER_WITHIN, SEPARATORS, Row, column_name, separator_of
+from examiner_app.readers.tables import (
+    HEADER_WITHIN,
+    SEPARATORS,
+    Row,
+    TypedCell,
+    column_name,
+    separator_of,
+)
 
 SAMPLE_ROWS = 80
 _SENTENCE = re.compile(
@@ -91,25 +98,41 @@ def header_in(sample: Sequence[Row]) -> int | None:
 
 
 def read_rows(
-    rows: Iterable[Row], name: str, said: Mapping[str, str]
+    rows: Iterable[Row],
+    name: str,
+    said: Mapping[str, str],
+    keep_rows: bool = False,
+    needs_text: bool = True,
 ) -> Iterator[Patent | DocumentError]:
     """`said` names the columns, where the user did."""
     rows = iter(rows)
     if (at := header_in(sample := list(islice(rows, SAMPLE_ROWS)))) is None:
         return
-    headings = sample[at] if at >= 0 else [""] * max(map(len, sample))
-    columns, notes = columns_of(name, headings, sample[at + 1 :], said)
-    names = names_of(headings)
+    headings = tuple(sample[at]) if at >= 0 else ("",) * max(map(len, sample))
+    columns, notes = columns_of(name, headings, sample[at + 1 :], said, needs_text)
+    names, named = names_of(headings), set(filter(None, headings))
     for number, row in enumerate(chain(sample[at + 1 :], rows), at + 2):
-        if row == headings or not any(cell.strip("` \t\r\n") for cell in row):
+        if tuple(row) == headings or not any(cell.strip("` \t\r\n") for cell in row):
+            continue
+        # Lists that were pasted together may have their columns in another order.
+        if len(named.intersection(row)) > 1 and is_header(list(map(column_name, row))):
+            headings, names, named = tuple(row), names_of(row), set(filter(None, row))
+            columns, notes = columns_of(name, row, [], {})
             continue
         try:
             if any(cell.strip() for cell in row[len(names) :]):
                 raise InputError("more cells than the header has. Is a quote missing?")
             patent = patent_from(dict(zip(names, row, strict=False)), columns, f"{name}:{number}")
-            yield replace(patent, notes=(*patent.notes, *notes)) if notes else patent
+            patent = replace(patent, notes=(*patent.notes, *notes)) if notes else patent
+            yield _with_row(patent, headings, row) if keep_rows else patent
         except InputError as error:
             yield DocumentError(f"{name}, row {number}: {error}")
+
+
+def _with_row(patent: Patent, headings: tuple[str, ...], row: Row) -> ListedPatent:
+    cells = [c.value if isinstance(c, TypedCell) else c for c in row[: len(headings)]]
+    cells += [""] * (len(headings) - len(cells))
+    return ListedPatent(**vars(patent), headings=tuple(map(str, headings)), cells=tuple(cells))
 
 
 def read_ris(lines: Iterable[str], name: str) -> Iterator[Patent | DocumentError]:

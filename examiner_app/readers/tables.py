@@ -5,22 +5,40 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import IO, Any
 
 from examiner_app.domain.errors import InputError
 from examiner_app.domain.patent import MAX_CHARACTERS
+from examiner_app.domain.spreadsheet import OWN_PREFIX, Cell
 from examiner_app.readers.encoding import SAMPLE_BYTES, open_text
 
 HEADER_WITHIN = 30
 SEPARATORS = ",;\t|"
+_LAST_DAY = 2_900_000
+"""As a workbook counts days. Python's dates end soon after."""
+_OWN_SHEET = re.compile(rf"{OWN_PREFIX} (?:by \w+|audit)")
 csv.field_size_limit(MAX_CHARACTERS)
 
 type Row = Sequence[str]
 IsHeader = Callable[[Sequence[str]], bool]
 Record = tuple[int, dict[str, str]]
 """The row's number in the file, and its cells by column."""
+
+
+class TypedCell(str):
+    """A workbook's number or date, as text. It keeps its value, for writing it back."""
+
+    value: Cell
+
+    @classmethod
+    def of(cls, value: object) -> str:
+        if not isinstance(value, int | float | datetime):
+            return "" if value is None else str(value)
+        (cell := cls(value)).value = value
+        return cell
 
 
 def column_name(heading: str) -> str:
@@ -74,19 +92,26 @@ def xlsx_sheets(file: IO[bytes], name: str) -> Iterator[Iterator[Row]]:
     def rows(sheet: Any) -> Iterator[Row]:
         with _refusing(f"{name} is a damaged workbook."):
             sheet.reset_dimensions()  # many programs write wrong ones
-            yield from (["" if cell is None else str(cell) for cell in row] for row in sheet.values)
+            yield from (list(map(TypedCell.of, row)) for row in sheet.values)
 
     with _refusing(f"{name} is a damaged workbook."):
-        yield from map(rows, load_workbook(file, read_only=True, data_only=True).worksheets)
+        first, *rest = load_workbook(file, read_only=True, data_only=True).worksheets
+        yield from map(rows, [first, *(s for s in rest if not _OWN_SHEET.fullmatch(s.title))])
 
 
 def xls_sheets(content: bytes, name: str) -> Iterator[Iterator[Row]]:
-    from xlrd import open_workbook
+    from xlrd import XL_CELL_DATE, open_workbook, xldate_as_datetime
+
+    def text(cell: Any) -> str:
+        is_date = cell.ctype == XL_CELL_DATE and 0 < cell.value < _LAST_DAY
+        return TypedCell.of(
+            xldate_as_datetime(cell.value, book.datemode) if is_date else cell.value
+        )
 
     with _refusing(f"{name} is encrypted, damaged, or an old Word file. Save it as DOCX or XLSX."):
         book = open_workbook(file_contents=content, logfile=io.StringIO(), ragged_rows=True)
     for sheet in book.sheets():
-        yield ([str(cell.value) for cell in row] for row in sheet.get_rows())
+        yield (list(map(text, row)) for row in sheet.get_rows())
 
 
 @contextmanager

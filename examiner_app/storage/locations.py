@@ -7,10 +7,14 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from examiner_app.domain.errors import InputError
+
 BULK_PAGE = "https://www.cooperativepatentclassification.org/cpcSchemeAndDefinitions/bulk"
 MANIFEST = "manifest.json"
 OUTPUT_MARK = ".examiner-output"
 OUTPUT_PART = re.compile(r"part-\d{7}-[0-9a-f]{16}\.(?:jsonl|csv)")
+CLASSES = "scheme.csv"
+PACKED_SCHEME = ".examiner-scheme"
 REVIEWS = "reviews.sqlite"
 _PACKAGE = Path(__file__).resolve().parents[1]
 
@@ -50,6 +54,26 @@ def schemes_folder() -> Path:
 
 def built_in_schemes() -> dict[str, Path]:
     return {path.stem: path for path in (shipped("resources") / "schemes").glob("*.csv")}
+
+
+def own_schemes() -> dict[str, Path]:
+    """Each project's folder, by its name."""
+    return {file.parent.name: file.parent for file in sorted(schemes_folder().glob(f"*/{CLASSES}"))}
+
+
+def locate_scheme(source: str | Path) -> Path:
+    """A scheme's CSV; else the project or the built-in scheme of that name; else a folder."""
+    named = {name.casefold(): path for name, path in (built_in_schemes() | own_schemes()).items()}
+    if not Path(source).is_file() and (found := named.get(str(source).casefold())):
+        return found
+    if not Path(source).exists():
+        known = ", ".join(built_in_schemes() | own_schemes())
+        raise InputError(f"There is no scheme or file {source}. The schemes are: {known}.")
+    return Path(source)
+
+
+def is_project(path: Path) -> bool:
+    return (path / CLASSES).is_file()
 
 
 def mark_as_output(folder: Path, mode: int = 0o777) -> None:

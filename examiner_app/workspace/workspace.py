@@ -249,6 +249,12 @@ class Workspace:
             reviews.append_changes(db, key, before, change(before), self.reviewer)
             return before, reviews.read_review(db, key)
 
+    def decide_many(self, changes: Iterable[tuple[int, Callable[[Review], Review]]]) -> None:
+        """All of them or none."""
+        with self._writing():
+            for key, change in changes:
+                self.decide(key, change)
+
     def unranked(self, bundle: str) -> list[int]:
         """The patents that this bundle has not ranked."""
         return self._keys(f"ranked_by IS NOT ? AND {docket.HAS_TEXT}", bundle)
@@ -282,6 +288,11 @@ class Workspace:
             WHERE status = 'finished' AND {docket.HAS_TEXT}"""
         with self._store.reading() as db:
             return dict(db.execute(select).fetchall())
+
+    def finished_reviews(self) -> list[tuple[Patent, Review]]:
+        with self._store.reading():
+            found = [(self.patent(key), self.review(key)) for key in self.finished_versions()]
+        return [(patent, review) for patent, review in found if patent]
 
     def decided_patents(self, keys: Iterable[int] | None = None) -> Iterator[Patent]:
         """Finished patents, with the examiner's symbols in place of the printed ones."""

@@ -139,7 +139,7 @@ def test_the_whole_loop_in_the_window(launch, files, monkeypatch, cli):
     app.window.own_schemes.actions()[-1].trigger()
     app.settle()
     (editor,) = app.window.own_schemes.editors.values()
-    rules = editor.rules
+    rules = editor.classes
     editor.choose_patents()
     app.settle()
     app.activate(editor)
@@ -250,8 +250,17 @@ def test_a_deleted_patent_leaves_every_pool_and_is_not_queued_again(project, fil
         "abstract": "A wind turbine with a zyxquark cell.",
     }
     few = toy.write_lines(tmp_path / "few.jsonl", [secret, *toy.patents(45)])
-    for _ in range(2):
-        project.set_corpus([few])
+    for more in (
+        [],
+        [],
+        [
+            toy.write_lines(
+                tmp_path / "one.jsonl",
+                [secret | {"id": "US2B2", "title": "Cell", "abstract": "A fuel cell."}],
+            )
+        ],
+    ):
+        project.set_corpus([few, *more])
     project.train()
     review_window = SchemeProject(project.path).workspace
     review_window.back_up()
@@ -260,7 +269,7 @@ def test_a_deleted_patent_leaves_every_pool_and_is_not_queued_again(project, fil
     assert len(keys) == 1
     assert not any(b"yxquark" in path.read_bytes() for path in home.rglob("*") if path.is_file())
     project.train()
-    assert (len(review_window.find()), project.pools()) == (45, {1: 700, 2: 45, 3: 45})
+    assert (len(review_window.find()), project.pools()) == (46, {1: 700, 2: 45, 3: 46})
     project.use_pool(1)
     assert len(SchemeProject(project.path).pool) == 700
 

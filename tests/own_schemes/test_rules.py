@@ -9,9 +9,11 @@ from examiner_app.domain.errors import InputError
 from examiner_app.domain.patent import Patent
 from examiner_app.own_schemes import matching
 from examiner_app.own_schemes.definition import SchemeClass, SchemeDefinition
-from examiner_app.own_schemes.matching import WordIndex, matched_words, rule_text
+from examiner_app.own_schemes.matching import WordIndex, matched_words
 from examiner_app.own_schemes.metrics import hierarchical_scores
+from examiner_app.own_schemes.patent_set import PatentSet
 from examiner_app.own_schemes.rules import RuleError, parse_rule, upgrade_rule
+from examiner_app.own_schemes.words_view import WordsView
 
 terms = st.sampled_from(["a", "b", "ab", "a+", "+b", "+a+", '"a b"', "b+ a"])
 operators = st.sampled_from(["or", "and", "not", "0d", "1d", "3d"])
@@ -92,13 +94,14 @@ def test_only_keywords_within_a_match_are_marked():
 def test_labels_come_from_the_description_and_reach_the_ancestors():
     green, melting = SchemeDefinition.read("green-plastics"), "Recycling plastic by remelting."
     patents = [Patent(title=melting), Patent(title=melting, description="A cup.")]
-    labels = green.label(WordIndex.of(map(rule_text, patents)))
+    labels = green.with_ancestors(PatentSet(patents, WordsView.shipped()).matches(green))
     assert labels.astype(int).tolist() == [[1, 1, 0, 1, 1, 0, 0, 0, 0], [0] * 9]
 
 
 def test_the_threshold_counts_matches():
     definition = SchemeDefinition.of("", [SchemeClass("A", rule="pump", k=2)])
-    assert definition.label(WordIndex.of(["pump", "pump, pump"]))[:, 0].tolist() == [False, True]
+    patents = PatentSet([Patent(title="pump"), Patent(title="pump, pump")], WordsView.shipped())
+    assert patents.matches(definition)[:, 0].tolist() == [False, True]
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,20 @@
 """The scheme editor's slow jobs. Each runs in the worker process, on the project in a folder."""
 
 import io
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from examiner_app.domain.errors import InputError
+from examiner_app.domain.errors import InputError, UnclearColumns
+from examiner_app.domain.patent import Patent
+from examiner_app.domain.plurals import counted
 from examiner_app.own_schemes.definition import SchemeClass
 from examiner_app.own_schemes.options import Options
 from examiner_app.own_schemes.preview import Example
 from examiner_app.own_schemes.preview import preview as preview_rule
+from examiner_app.readers.files import read_patents
 from examiner_app.ui.background.worker import Job
 
 
@@ -20,32 +24,46 @@ class State:
     patents: int
     models: dict[int, dict[str, Any]]
     current: int
-    reviews_path: Path
-    bundle: Path | None
     pools: dict[int, int]
     current_pool: int
     removed: Sequence[SchemeClass]
+    reviews: dict[int, int]
+    """A number for each, which changes with it."""
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """What the definitions give on the scheme's patents."""
+
+    counts: dict[str, int]
+    examples: dict[str, int]
+    sources: dict[str, list[list[str]]]
+    """For each class, a table."""
+    warnings: list[str]
 
 
 def create(job: Job, source: str | Path | None) -> Path:
     from examiner_app.own_schemes.project import SchemeProject
 
-    return SchemeProject.create(source).path
+    with (project := SchemeProject.create(source)).workspace:
+        return project.path
+
+
+def nothing(job: Job) -> None:
+    """Ends once its queue's earlier jobs have."""
 
 
 def describe(job: Job, path: Path) -> State:
     project = job.services.project(path)
-    bundle = project.bundle() if project.current else None
     return State(
         project.definition.lines,
         project.patents,
         project.models(),
         project.current,
-        project.reviews_path,
-        bundle,
         project.pools(),
         project.current_pool,
         [removed.line for removed in project.removed_classes()],
+        project.workspace.finished_versions(),
     )
 
 
@@ -53,20 +71,61 @@ def edit(job: Job, path: Path, lines: Sequence[SchemeClass]) -> None:
     job.services.project(path).edit(lines)
 
 
-def count(job: Job, path: Path) -> tuple[dict[str, Any], list[str]]:
-    sample = job.services.project(path).sample()
-    return sample.counts(), sample.warnings()
+def count(job: Job, path: Path) -> Labelled:
+    from examiner_app.own_schemes.label_model import figures_table
+    from examiner_app.own_schemes.labelling import Labelling
+    from examiner_app.own_schemes.places import unknown_places
+
+    project = job.services.project(path)
+    definition, reviews = project.definition, project.reviews()
+    examples = Counter(symbol for r in reviews if r.example for symbol in r.labels)
+    typos = unknown_places(definition)
+    if not project.patents:
+        return Labelled({}, examples, {}, [*typos, "Choose patents, to see what the classes find."])
+    labelling = Labelling.of(definition, project.pool, reviews)
+    sample, figures = labelling.sample(project.pool.readable), labelling.label_model.figures()
+    symbols = definition.scheme.symbols
+    sources = {s: figures_table(asdict(f) for f in figures if f.symbol == s) for s in symbols}
+    counts = dict(zip(symbols, sample.labels.sum(axis=0).tolist(), strict=True))
+    return Labelled(counts, examples, sources, sample.warnings())
 
 
 def preview(job: Job, path: Path, rule: str, k: int) -> tuple[int, list[Example]]:
     return preview_rule(job.services.project(path).pool, rule, k)
 
 
-def set_corpus(job: Job, path: Path, sources: Sequence[Path]) -> str:
+def set_corpus(
+    job: Job, path: Path, sources: Sequence[Path], columns: Mapping[str, str]
+) -> str | UnclearColumns:
     project = job.services.project(path)
-    way_back = ["“Bring back” has the earlier ones."] * bool(project.patents)
-    faults = project.set_corpus(sources, job.progress)
-    return " ".join([f"Indexed {project.patents:,} patents.", *way_back, *faults])
+    before = project.patents and project.current_pool
+    try:
+        faults = project.set_corpus(sources, job.progress, columns)
+    except UnclearColumns as unclear:
+        return unclear
+    way_back = ["“Bring back” has the earlier ones."] * (before not in (0, project.current_pool))
+    return "\n".join([" ".join([f"Indexed {project.patents:,} patents.", *way_back]), *faults])
+
+
+def add_examples(job: Job, path: Path, symbol: str, given: Sequence[Path | str | int]) -> str:
+    """Files, numbers of the scheme's patents, or keys of the docket."""
+    patents = list[Patent | str]()
+    for one in given:
+        if isinstance(one, int):
+            patents += filter(None, [job.services.workspace.patent(one)])
+        else:
+            patents += read_patents(one) if isinstance(one, Path) else [one]
+    added = job.services.project(path).add_examples(symbol, patents, job.progress)
+    return f"{symbol} got {counted(added, 'example')}. The scheme keeps a copy of their text."
+
+
+def import_tags(job: Job, path: Path, table: Path) -> str:
+    return job.services.project(path).import_tags(table, progress=job.progress)
+
+
+def pack(job: Job, path: Path, target: Path, with_reviews: bool) -> str:
+    job.progress("Packing", 0, 0)
+    return f"Wrote {target.name}. {job.services.project(path).pack(target, with_reviews)}"
 
 
 def train(job: Job, path: Path, options: Options) -> str:

@@ -3,11 +3,11 @@
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QComboBox, QLabel, QSplitter
+from PySide6.QtGui import QPixmap, QShowEvent
+from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QSplitter
 
 from examiner_app.evaluation.tables import cells, figure
-from examiner_app.own_schemes.options import AFTER, BEFORE, RULES, WEAK
+from examiner_app.own_schemes.options import AFTER, BEFORE, HEAD_NAMES, RULES, WEAK, Options
 from examiner_app.ui.background.runner import JobRunner
 from examiner_app.ui.own_schemes import jobs
 from examiner_app.ui.own_schemes.tables import fill, table
@@ -37,6 +37,15 @@ class ModelsPage(QSplitter):
         self.use = button("Use this model", lambda: self.chosen.emit(self._number))
         models, scores = Pane("Models, by macro hierarchical F1"), Pane("Scores of")
         models.header.addStretch()
+        self.head, self.encoder = (
+            named(QComboBox(), "Head"),
+            named(QLineEdit(), "Transformer to fine-tune"),
+        )
+        self.head.addItems(["Linear head", "Flat head (SBNN)", "Hierarchical head (SBHNN)"])
+        self.encoder.setPlaceholderText("On the words view, or name a transformer to fine-tune")
+        for widget in (label("Train next:", "muted"), self.head):
+            models.header.addWidget(widget)
+        models.header.addWidget(self.encoder, 2)
         models.header.addWidget(self.use)
         models.column.addWidget(self.history)
         models.column.addWidget(self.verdict)
@@ -46,13 +55,21 @@ class ModelsPage(QSplitter):
         scores.column.addWidget(self.curves)
         self.addWidget(models)
         self.addWidget(scores)
-        self.setSizes([2000, 8000])
+        self.setSizes([3000, 7000])
         self.history.currentCellChanged.connect(lambda *_: self._show_model())
         self.against.activated.connect(lambda _: self._show_scores())
 
     @property
+    def options(self) -> Options:
+        return Options(HEAD_NAMES[self.head.currentIndex()], self.encoder.text().strip() or None)
+
+    @property
     def _number(self) -> int:
         return list(self._reports)[self.history.currentRow()]
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._reports and self.history.currentRow() >= 0:
+            self._show_scores()
 
     def show_models(self, reports: dict[int, dict[str, Any]], current: int) -> None:
         self._reports = dict(reversed(reports.items()))
@@ -92,5 +109,8 @@ class ModelsPage(QSplitter):
             self.curves.setPixmap(image)
 
         report, against = self._reports[self._number], self.against.currentText()
-        fill(self.scores, cells("", report["scores"][against]))
-        self._runner.run("curves", jobs.draw, report, against, colours() is DARK, done=show)
+        fill(self.scores, cells("", report["scores"].get(against, {})))
+        self.curves.clear()
+        self._runner.cancel("curves")
+        if against and self.isVisible():
+            self._runner.run("curves", jobs.draw, report, against, colours() is DARK, done=show)

@@ -16,4 +16,4 @@ class ReviewWindow(Protocol):
 
 
 type ReviewOpener = Callable[[Path, Path, Callable[[], None]], ReviewWindow]
-"""From a model's bundle, the reviews' file, and what retrains."""
+"""From a scheme's folder, the reviews' file, and what retrains."""

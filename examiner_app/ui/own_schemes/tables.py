@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QTableView, QTableWidget, QTableWidgetItem
 
 from examiner_app.ui.widgets.controls import named
 
 
 def table(name: str) -> QTableWidget:
-    made = named(QTableWidget(), name)
+    return styled(QTableWidget(), name)
+
+
+def styled[Table: QTableView](made: Table, name: str) -> Table:
+    named(made, name)
     made.setShowGrid(False)
     made.setWordWrap(False)
     made.setTabKeyNavigation(False)

@@ -67,7 +67,7 @@ class CommandWindow(QMainWindow):
         self.decision_commands = DecisionCommands(state, self)
         self.file_commands = FileCommands(state, self.docket, self)
         self.training = TrainingBar(self, state)
-        self.own_schemes = SchemesMenu(self, state.runner, open_review)
+        self.own_schemes = SchemesMenu(self, state, self.docket.selected_keys, open_review)
 
     def resume(self) -> None:
         """Go on with the patent that was open."""

@@ -165,6 +165,8 @@ def _scheme(window: CommandWindow) -> list[Entry]:
         ("&Import the scheme or a corpus…", "Ctrl+B", window.build),
         ("&Undo the last import or training", "", window.undo_build),
         ("What &changed…", "", window.show_changes),
+        None,
+        window.own_schemes.classify_by,
         window.own_schemes,
     ]
     return [

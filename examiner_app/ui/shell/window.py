@@ -49,6 +49,7 @@ class Window(CommandWindow):
     def __init__(self, worker: WorkerProcess, workspace: Workspace) -> None:
         super().__init__(worker, workspace, _open_review)
         self.commands, self._may_lose_draft, self._closing = add_menus(self), False, False
+        self._has_loaded = False
         self._splitters: dict[str, QSplitter] = {}
         self._lay_out()
         self._connect()
@@ -211,9 +212,9 @@ class Window(CommandWindow):
         assert self.state.bundle.info
         self.status.describe(self.state.bundle.scheme, self.state.bundle.info.patents)
         self._back_up()
-        if self.state.workspace.own_scheme and (
-            not self.state.document.patent or self.state.decisions.review.finished
-        ):
+        is_done = self.state.decisions.review.finished and self._has_loaded
+        self._has_loaded = True
+        if self.state.workspace.own_scheme and (not self.state.document.patent or is_done):
             for key in self.state.workspace.find(show="unfinished")[:1]:
                 self.state.document.open(key)
         if fault := self.state.bundle.info.fault:
@@ -227,7 +228,7 @@ class Window(CommandWindow):
 def _open_review(bundle: Path, reviews: Path, retrain: Callable[[], None]) -> Window:
     """The same window, on a scheme of your own."""
     window = Window(WorkerProcess(bundle, reviews), Workspace(reviews))
-    window.setWindowTitle(f"Review of {reviews.parent.name}")
+    window.setWindowTitle(f"Examiner: {reviews.parent.name}")
     window.retrain_wanted.connect(retrain)
     window.show()
     window.go_to_labels()

@@ -36,6 +36,11 @@ class OpenDocument(QObject):
         patent = read_text(text) if text else None
         self._show(patent, self._workspace.key_of(patent) if patent else None, pasted)
 
+    def look_at(self, patent: Patent) -> None:
+        """From another window. It joins this docket only if it is worked on."""
+        self.save()
+        self._show(patent, self._workspace.key_of(patent))
+
     def preview(self, patent: Patent) -> None:
         """The start of a scan, to look at until the whole takes its place."""
         self.save()

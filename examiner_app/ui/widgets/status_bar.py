@@ -29,6 +29,11 @@ class StatusBar(QStatusBar):
         self._bar.setValue(done)
         self.showMessage(f"{step}… {done:,}" if step else "")
 
+    def end_progress(self) -> None:
+        """A sentence that is on show stays."""
+        if not self._bar.isHidden():
+            self.show_progress("", 0, 0)
+
     def describe(self, scheme: Scheme, patents: int) -> None:
         if scheme.own:
             self.bundle.setText(f"{scheme.release}  ·  {len(scheme)} classes ")

@@ -49,4 +49,4 @@ class Hierarchical(nn.Module):
         return torch.add(((self._lineage @ own) * self.out).sum(dim=2), self.bias)
 
 
-HEADS = {"linear": Linear, "sbnn": Flat, "sbhnn": Hierarchical}
+NETWORKS = {"linear": Linear, "sbnn": Flat, "sbhnn": Hierarchical}

@@ -1,23 +1,26 @@
-"""Edit the classes, and see what a rule matches while it is typed."""
+"""Edit the classes, and see what each finds while it is typed."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count, starmap
 from pathlib import Path
 from string.templatelib import Template
-from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, QTimer, QUrl, Signal
 from PySide6.QtGui import QColor, QTextCursor
 from PySide6.QtWidgets import (
     QFormLayout,
+    QHBoxLayout,
     QLineEdit,
     QPlainTextEdit,
+    QPushButton,
     QSizePolicy,
     QSpinBox,
     QSplitter,
     QTextBrowser,
     QTextEdit,
+    QVBoxLayout,
+    QWidget,
 )
 
 from examiner_app.domain.errors import InputError
@@ -34,25 +37,33 @@ from examiner_app.workspace.classes import new_id
 
 _HINT = (
     'recycl+ 4d plastic+: at most four words apart, in any order. Also or, and, not, "a phrase", '
-    "(groups), and 4w, NEAR4, ADJ4, WITH, SAME, prox/distance<4, $, ? and #."
+    "(groups), and 4w, NEAR4, ADJ4, WITH, SAME, prox/distance<4, $, ?, # and cpc=B29B17."
+)
+_SOURCES_HINT = (
+    "Coverage: the patents that a source finds. Overlap: those that another finds too. "
+    "Conflicts: those unlike anything that the others find."
 )
 
 
-class RulesPage(QSplitter):
+class ClassesPage(QSplitter):
     keywords_wanted = Signal(str)
     saved = Signal()
 
     def __init__(self, runner: JobRunner, path: Path) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=6)
-        self._runner, self._path, self._counts = runner, path, dict[str, Any]()
+        self._runner, self._path, self._labelled = runner, path, jobs.Labelled({}, {}, {}, [])
         self.lines: list[SchemeClass] = []
         self._name = ""
         self.fault = ""
         """Why the lines as they stand are not saved."""
         self.classes, self.warnings = table("Classes"), label(style="notice", wrap=True)
         self.fields = {
-            name: named(QLineEdit(), name.capitalize()) for name in ("symbol", "parent", "title")
+            name: named(QLineEdit(), name.capitalize())
+            for name in ("symbol", "parent", "title", "places")
         }
+        self.description = named(QPlainTextEdit(), "Description")
+        self.sources, self.example_count = table("How each source does"), label(style="muted")
+        self.add_examples = QPushButton("Add &examples ▾")
         self.rule = named(QPlainTextEdit(), "Rule")
         self.k = named(QSpinBox(minimum=1), "Matches needed")
         self.verdict = label(style="notice", wrap=True)
@@ -63,7 +74,8 @@ class RulesPage(QSplitter):
         self.classes.currentCellChanged.connect(lambda *_: self._show_line())
         for field in self.fields.values():
             field.textEdited.connect(lambda _: self._edited())
-        self.rule.textChanged.connect(self._edited)
+        for text in (self.rule, self.description):
+            text.textChanged.connect(self._edited)
         self.k.valueChanged.connect(lambda _: self._edited())
         self.examples.anchorClicked.connect(self._take_keyword)
 
@@ -73,6 +85,18 @@ class RulesPage(QSplitter):
             self._list()
             self.classes.setCurrentCell(at, 0)
         self._show_line()
+
+    @property
+    def row(self) -> int:
+        return max(self.classes.currentRow(), 0)
+
+    @property
+    def selected(self) -> SchemeClass:
+        return self.lines[self.row]
+
+    @property
+    def has_unsaved_edits(self) -> bool:
+        return self._pause.isActive() or bool(self.fault) or self._runner.busy("files")
 
     def flush(self) -> None:
         if self._pause.isActive():
@@ -100,10 +124,11 @@ class RulesPage(QSplitter):
         self.preview()
 
     def recount(self) -> None:
-        def show(result: tuple[dict[str, Any], list[str]]) -> None:
-            self._counts = result[0]
+        def show(labelled: jobs.Labelled) -> None:
+            self._labelled = labelled
             self._list()
-            self._warn([f"Not saved. {self.fault}"] if self.fault else result[1])
+            self._show_sources()
+            self._warn([f"Not saved. {self.fault}"] if self.fault else labelled.warnings)
 
         self._runner.run(
             f"count {self._path}",
@@ -119,7 +144,9 @@ class RulesPage(QSplitter):
         self.rule.setExtraSelections([])
         self.examples.clear()
         if not rule.strip():
-            self.verdict.setText("Without a rule, a class gets the patents of those beneath it.")
+            self.verdict.setText(
+                "A description, places or examples do without a rule; so does a telling title."
+            )
             return
         try:
             parse_rule(rule)
@@ -147,10 +174,17 @@ class RulesPage(QSplitter):
             )
         )
 
-    def add_class(self) -> None:
+    def add_class(self, beneath: bool = True) -> None:
         at, taken = self.classes.currentRow(), {line.symbol for line in self.lines}
-        parent = self.lines[at].symbol
-        symbol = next(name for n in count(1) if (name := f"{parent}.{n}") not in taken)
+        parent = self.lines[at].symbol if beneath else self.lines[at].parent
+        names = (
+            f"{parent}.{n}" if parent else chr(64 + n) if n <= 26 else str(n) for n in count(1)
+        )
+        symbol = next(name for name in names if name not in taken)
+        while (
+            not beneath and self.lines[at + 1 :] and self.lines[at + 1].parent not in ("", parent)
+        ):
+            at += 1
         self.show_lines(
             [
                 *self.lines[: at + 1],
@@ -198,9 +232,15 @@ class RulesPage(QSplitter):
 
     def _edited(self) -> None:
         at, texts = self.classes.currentRow(), (field.text() for field in self.fields.values())
-        symbol, parent, title = texts
-        rule, k = self.rule.toPlainText(), self.k.value()
-        self.lines[at] = SchemeClass(symbol, parent, title, rule, k, self.lines[at].id)
+        symbol, parent, title, places = texts
+        rule, k, description = (
+            self.rule.toPlainText(),
+            self.k.value(),
+            self.description.toPlainText(),
+        )
+        self.lines[at] = SchemeClass(
+            symbol, parent, title, rule, k, self.lines[at].id, description, places
+        )
         new = self.lines[at].symbol
         others = {line.symbol for n, line in enumerate(self.lines) if n != at}
         # Children follow a renamed class, but not while its name is empty or another's.
@@ -214,45 +254,75 @@ class RulesPage(QSplitter):
         self._name = line.symbol
         for name, field in self.fields.items():
             field.setText(getattr(line, name))
-        with QSignalBlocker(self.rule), QSignalBlocker(self.k):
+        with QSignalBlocker(self.rule), QSignalBlocker(self.k), QSignalBlocker(self.description):
+            self.description.setPlainText(line.description)
             self.rule.setPlainText(line.rule)
             self.k.setValue(line.k)
+        self._show_sources()
         self.preview()
+
+    def _show_sources(self) -> None:
+        symbol = self.selected.symbol
+        self.example_count.setText(f"{self._labelled.examples.get(symbol, 0):,} so far")
+        rows = self._labelled.sources.get(symbol, [])
+        self._sources_pane.setVisible(len(rows) > 1)
+        self._sources_pane.heading.setText(f"How far to trust each source of {symbol}")
+        if rows:
+            fill(self.sources, [row[1:] for row in rows])
 
     def _list(self) -> None:
         depths, rows = dict[str, int](), []
         for line in self.lines:
             depths[line.symbol] = depths.get(line.parent, -1) + 1
-            counts = [f"{n:,}" for n in self._counts.get(line.symbol, {}).values()] or [""] * 3
+            count = self._labelled.counts.get(line.symbol)
+            parts = {"rule": line.rule, "places": line.places, "description": line.description}
+            kinds = [kind for kind, text in parts.items() if text.strip()]
+            kinds += ["examples"] * (line.symbol in self._labelled.examples)
+            symbol = "   " * depths[line.symbol] + line.symbol
             rows.append(
-                [
-                    "   " * depths[line.symbol] + line.symbol,
-                    line.title,
-                    *counts,
-                    " ".join(line.rule.split()),
-                ]
+                [symbol, line.title, "" if count is None else f"{count:,}", ", ".join(kinds)]
             )
-        fill(self.classes, [["Symbol", "Title", "Train", "Validation", "Test", "Rule"], *rows])
+        fill(self.classes, [["Symbol", "Title", "Weak labels", "Defined by"], *rows])
 
     def _warn(self, sentences: Sequence[str]) -> None:
         self.warnings.setText("\n".join(sentences))
         self.warnings.setVisible(bool(sentences))
 
     def _lay_out(self) -> None:
-        listing, editing, form = Pane("Classes and their weak labels"), Pane("Class"), QFormLayout()
+        listing, editing, form = Pane("Classes"), Pane("Class"), QFormLayout()
         listing.header.addStretch()
         listing.header.addWidget(button("Add beneath", self.add_class))
+        listing.header.addWidget(button("Add beside", lambda: self.add_class(beneath=False)))
         listing.header.addWidget(button("Remove", self.remove_class))
         listing.column.addWidget(self.classes)
         listing.column.addWidget(self.warnings)
-        for name, field in self.fields.items():
-            form.addRow(name.capitalize(), field)
+        self._sources_pane = Pane("Sources")
+        self._sources_pane.column.addWidget(self.sources)
+        self._sources_pane.column.addWidget(label(_SOURCES_HINT, "muted", wrap=True))
+        self.sources.setFixedHeight(5 * (self.fontMetrics().height() + 8))
+        left = QVBoxLayout(column := QWidget())
+        left.setContentsMargins(0, 0, 0, 0)
+        left.addWidget(listing, 1)
+        left.addWidget(self._sources_pane)
+        place, examples = QHBoxLayout(), QHBoxLayout()
+        for widget in (self.fields["symbol"], label("Parent"), self.fields["parent"]):
+            place.addWidget(widget)
+        examples.addWidget(self.add_examples)
+        examples.addWidget(self.example_count, 1)
+        self.fields["places"].setPlaceholderText("CPC or IPC, such as B29B17/00; C08J11")
+        self.description.setPlaceholderText("A sentence or two on what belongs here")
+        form.addRow("Symbol", place)
+        form.addRow("Title", self.fields["title"])
+        form.addRow("&Description", self.description)
+        form.addRow("P&laces", self.fields["places"])
+        form.addRow("Examples", examples)
         form.addRow("&Rule", self.rule)
         form.addRow("Matches needed", self.k)
-        self.rule.setObjectName("field")
-        self.rule.setTabChangesFocus(True)
-        self.rule.setFixedHeight(5 * self.fontMetrics().height())
-        self.rule.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        for text in (self.rule, self.description):
+            text.setObjectName("field")
+            text.setTabChangesFocus(True)
+            text.setFixedHeight(4 * self.fontMetrics().height())
+            text.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.examples.setOpenLinks(False)
         editing.header.addStretch()
         editing.header.addWidget(
@@ -264,9 +334,9 @@ class RulesPage(QSplitter):
         editing.column.addWidget(label(_HINT, "muted", wrap=True))
         editing.column.addWidget(self.verdict)
         editing.column.addWidget(self.examples, 1)
-        self.addWidget(listing)
+        self.addWidget(column)
         self.addWidget(editing)
-        self.setSizes([5500, 4500])
+        self.setSizes([5000, 5000])
         self._warn([])
 
 
