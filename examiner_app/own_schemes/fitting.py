@@ -16,16 +16,19 @@ from examiner_app.own_schemes.pool import Pool
 from examiner_app.own_schemes.sample import Sample
 from examiner_app.own_schemes.sources import RULE, Sources, Votes
 
-MISSED = np.array([2.6, 2.0, 3.2, 2.8], np.float32)
+MISSED = np.array([2.6, 1.0, 3.2, 2.8], np.float32)
 """In log odds, by source. Each finds about half of a class, so what resembles its patents
 belongs too."""
-MOST_GROWTH = np.array([2.6, 2.0, 5.0, 4.0], np.float32)
+MOST_GROWTH = np.array([2.6, 1.2, 5.0, 4.0], np.float32)
 """The most by which that multiplies a class's odds in the pool. In a list that is all on one
 subject, every patent resembles the matches."""
-GROWTH_WITH_DESCRIPTIONS = 1.0
+LEAST_GROWTH = 1.5
+"""On few patents a head is unsure of all but its own examples."""
+GROWTH_WITH_DESCRIPTIONS = 1.3
 """A rule that reads a whole description misses little."""
-HALF_TRAINED = 3.0
-"""With so many weak labels, a class's head counts as much as its sources' own scores."""
+HALF_TRAINED = np.array([3.0, 12.0, 100.0, 100.0], np.float32)
+"""With so many weak labels, a class's head counts as much as its sources' own scores. This goes
+by how many sources score: two that agree are hard to beat."""
 MOST_ROWS = 12_000
 
 
@@ -69,16 +72,28 @@ def fit_head(
         encoded = features.encode(pool, rows, progress)
         head, tested, losses = _fit_linear(encoded, sample, pool, options, progress)
         base = replace(base, features=features, head=head)
-    counts = sample.targets.sum(axis=0)
-    # A class that has only the votes of those beneath it takes the mean of the sources.
-    shares = label_model.shares + (1 - label_model.shares.any(axis=0)) / len(MISSED)
-    missed, growth = MISSED @ shares.astype(np.float32), MOST_GROWTH @ shares
-    growth -= (MOST_GROWTH[RULE] - GROWTH_WITH_DESCRIPTIONS) * shares[RULE] * _described(pool)
-    base = replace(base, boost=missed + shift, mix=counts / (counts + HALF_TRAINED))
+    counts, lineage = sample.targets.sum(axis=0), sources.definition.lineage
+    cast = label_model.shares * (votes.cast.sum(axis=1) + 1e-3) + 1e-9
+
+    def by_votes(values: Floats) -> Floats:
+        """A class takes after the sources that give it its patents, its children's too."""
+        return np.asarray(
+            (values * cast).sum(axis=0) @ lineage / (cast.sum(axis=0) @ lineage), np.float32
+        )
+
+    most = MOST_GROWTH.copy()
+    most[RULE] += _described(pool) * (GROWTH_WITH_DESCRIPTIONS - most[RULE])
+    missed, growth = by_votes(MISSED[:, None]), by_votes(most[:, None])
+    mix = counts / (counts + by_votes(HALF_TRAINED[sources.scoring.sum(axis=0)]))
+    base = replace(base, boost=missed + shift, mix=mix)
     votes = votes[rows]
-    logits = base.no_correction(base.inputs_from(encoded, votes))[pool.readable[rows]]
-    excess = _excess(logits, counts, growth, int(pool.readable.sum()))
-    base = replace(base, boost=base.boost - np.minimum(excess / base.mix.clip(min=0.1), missed + 2))
+    ranked = -np.sort(-base.inputs_from(encoded, votes).logits[pool.readable[rows]], axis=0)
+    bounds = np.minimum(LEAST_GROWTH, growth / 1.5), growth
+    raised, lowered = (
+        -_cut_for(ranked, counts, bound, int(pool.readable.sum())) for bound in bounds
+    )
+    change = (raised.clip(min=0) * mix + lowered.clip(max=0)) / mix.clip(min=0.1)
+    base = replace(base, boost=base.boost + change.clip(-missed - 2, 2.5))
     return Fit(base, rows, base.inputs_from(encoded, votes), losses, tested + base.boost)
 
 
@@ -116,9 +131,8 @@ def _described(pool: Pool) -> float:
     return float(np.mean([bool(p.description) for p in pool.patents[:: 1 + len(pool) // 200]]))
 
 
-def _excess(logits: Floats, counts: Floats, growth: Floats, patents: int) -> Floats:
-    """By how much each class's logits must fall, for the class to grow no more than it may."""
-    share = (counts + 1) / (patents + 2)
-    most = (patents * growth * share / (growth * share + 1 - share)).astype(int)
-    ranked = -np.sort(-logits, axis=0)
-    return np.asarray(ranked[most.clip(max=len(ranked) - 1), np.arange(len(most))].clip(min=0))
+def _cut_for(ranked: Floats, counts: Floats, growth: Floats, patents: int) -> Floats:
+    """The logit above which each class has its counted odds times `growth`."""
+    share = (counts + 0.5) / (patents + 1)
+    sizes = (patents * growth * share / (growth * share + 1 - share)).astype(int)
+    return np.asarray(ranked[sizes.clip(max=len(ranked) - 1), np.arange(len(sizes))])

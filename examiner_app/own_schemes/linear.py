@@ -7,7 +7,8 @@ import numpy as np
 
 from examiner_app.domain.arrays import Floats, sigmoid
 
-PENALTY = 3.0
+PENALTY, USUAL_PATENTS, LEAST_PENALTY = 3.0, 10_000, 0.5
+"""With fewer patents the penalty is lower, or it would flatten every class."""
 STEPS = 30
 # Heads were first stored for features that were scaled, and with logits that were shifted.
 _STORED_SCALE, _STORED_SHIFT = 6.0, 3.0
@@ -74,14 +75,15 @@ def fit_linear(
 ) -> LinearHead:
     """`weights` has one for each patent. `after_step` gets the head, and its mean loss."""
     weights, mean_loss = weights[:, None].astype(np.float32), 0.0
+    penalty = max(PENALTY * min(len(features) / USUAL_PATENTS, 1) ** 0.5, LEAST_PENALTY)
 
     def loss(values: Floats) -> tuple[float, Floats]:
         nonlocal mean_loss
         head = LinearHead(values[:-1], values[-1])
         value, slopes = cross_entropy(head(features), targets, weights)
         mean_loss = value / float(weights.sum()) / targets.shape[1]
-        gradient = np.vstack([(slopes.T @ features).T + PENALTY * head.weights, slopes.sum(axis=0)])
-        return value + PENALTY / 2 * float(np.square(head.weights).sum()), gradient
+        gradient = np.vstack([(slopes.T @ features).T + penalty * head.weights, slopes.sum(axis=0)])
+        return value + penalty / 2 * float(np.square(head.weights).sum()), gradient
 
     start = np.zeros((features.shape[1] + 1, targets.shape[1]), np.float32)
     share = ((weights * targets).sum(axis=0) + 0.1) / (weights.sum() + 0.2)

@@ -16,7 +16,7 @@ LEAST_REVIEWS = 30
 PRIOR_WEIGHT = 0.5
 """Jeffreys's: so many imagined mistakes, which the strata on one side of the cut share."""
 DRAWS = 2000
-CLOSE_ENOUGH = 0.1
+CLOSE_ENOUGH = 0.2
 """Of a class's count; or for a small class, a twentieth of that of the pool."""
 
 
@@ -67,7 +67,7 @@ class AuditReport:
     def verdict(self) -> str:
         if not self.classes:
             return f"The audit needs {counted(self.more_reviews, 'more review')} to say anything."
-        margin = f"{CLOSE_ENOUGH:.0%} of itself or {CLOSE_ENOUGH / 20:.1%} of all the patents"
+        margin = f"{CLOSE_ENOUGH:.0%} of itself or {CLOSE_ENOUGH / 20:.0%} of all the patents"
         if not self.more_reviews:
             return (
                 f"More reviews would no longer change the answer: each count is sure to {margin}."
