@@ -143,7 +143,8 @@ def _inputs(files: Sequence[str], inputs: dict[str, Any]) -> SchemeInputs:
 def _tags(given: SchemeInputs) -> Tags:
     """By the scheme's model. One that has none learns from the list itself."""
     from examiner_app.own_schemes.answer.tags import Tags
-    from examiner_app.own_schemes.opening import OUTDATED, open_model
+    from examiner_app.own_schemes.model import OUTDATED
+    from examiner_app.own_schemes.opening import open_model
 
     project = given.project
     if project and (not given.corpus or (project.is_outdated and project.patents)):

@@ -25,7 +25,10 @@ if TYPE_CHECKING:  # importing it loads torch
     from examiner_app.own_schemes.neural import NeuralHead, TransformerFeatures
 
 THRESHOLD = 0.5
-UNCALIBRATED = "Percentages are scores to rank by, not yet calibrated: that takes 100 reviews."
+UNCALIBRATED = (
+    "Percentages are only scores until they are calibrated: that takes 100 reviews or so."
+)
+OUTDATED = "The scheme has changed since its model was trained. Train it again."
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,13 +6,11 @@ from examiner_app.artifacts.bundle import is_own_scheme
 from examiner_app.domain.errors import InputError
 from examiner_app.own_schemes.classifier import OwnClassifier
 from examiner_app.own_schemes.definition import SchemeDefinition
-from examiner_app.own_schemes.model import SchemeModel
+from examiner_app.own_schemes.model import OUTDATED, SchemeModel
 from examiner_app.own_schemes.model_store import load_model
 from examiner_app.storage.artifact_folder import open_artifact
 from examiner_app.storage.locations import PACKED_SCHEME, REVIEWS, is_project
 from examiner_app.workspace.workspace import Workspace
-
-OUTDATED = "The classes have changed since this model was trained. Train again to apply that."
 
 
 def open_classifier(path: Path) -> OwnClassifier:

@@ -1,6 +1,7 @@
 """Some patents, with all that rules and models read of them. Each part is made on first use."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +15,8 @@ from examiner_app.own_schemes.places import PlaceModel, PrintedSymbols
 from examiner_app.own_schemes.rules import Place
 from examiner_app.own_schemes.words_view import WordsView
 from examiner_app.text.encoded_patent import EncodedPatent, encode_patents
+
+_THREADS = 2
 
 
 class PatentSet:
@@ -55,20 +58,19 @@ class PatentSet:
         """In half precision. Zero for a patent that cannot be read."""
         if self._vectors is None:
             words = self.words
-            parts = [
-                _vectors_of(encode_patents(self.patents[part], words.encoder), words)
-                for part in chunks(len(self), 1024, "Reading the patents", progress)
-            ]
-            self._vectors = np.concatenate([_vectors_of([], words), *parts])
+            self._vectors = _in_parts(
+                lambda part: _vectors_of(encode_patents(self.patents[part], words.encoder), words),
+                chunks(max(len(self), 1), 1024, "Reading the patents", progress),
+            )
         return self._vectors
 
     def nearest(self, progress: Progress = silent) -> Ints:
         """The CPC groups that the words view thinks of."""
         if self._nearest is None:
             vectors = self.vectors(progress)
-            parts = chunks(max(len(self), 1), 2048, "Placing the patents in the CPC", progress)
-            self._nearest = np.concatenate(
-                [self.words.nearest(vectors[part].astype(np.float32)) for part in parts]
+            self._nearest = _in_parts(
+                lambda part: self.words.nearest(vectors[part].astype(np.float32)),
+                chunks(max(len(self), 1), 2048, "Placing the patents in the CPC", progress),
             )
         return self._nearest
 
@@ -90,6 +92,14 @@ class PatentSet:
             with blaming("rule", line):
                 hits[:, node] = rule is not None and self.index.hits(rule, self.in_place) >= line.k
         return hits
+
+
+def _in_parts(work: Callable[[slice], np.ndarray], parts: Iterator[slice]) -> np.ndarray:
+    """While one part is in native code, which frees the interpreter, another uses it. The first
+    goes alone, since it fills the model's caches."""
+    first = work(next(parts))
+    with ThreadPoolExecutor(_THREADS) as threads:
+        return np.concatenate([first, *threads.map(work, parts, buffersize=_THREADS)])
 
 
 def _vectors_of(encoded_patents: Sequence[EncodedPatent], words: WordsView) -> Floats:

@@ -1,10 +1,12 @@
-"""What a rule matches, while it is being typed."""
+"""What a class's definition finds, while it is being typed."""
 
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
+from examiner_app.domain.arrays import top_k
+from examiner_app.own_schemes.labelling import Labelling
 from examiner_app.own_schemes.matching import matched_words, rule_text
 from examiner_app.own_schemes.patent_set import PatentSet
 from examiner_app.own_schemes.pool import Pool
@@ -19,6 +21,20 @@ class Example:
     title: str
     pieces: list[str]
     """An excerpt; every second piece is a keyword."""
+
+
+def likeliest(labelling: Labelling, count: int = 12) -> dict[str, list[Example]]:
+    """For each class, the patents that its places, description and examples score highest."""
+    sources, pool, found = labelling.sources, labelling.pool, {}
+    prior = sources.prior(labelling.votes, labelling.label_model.weights)
+    for node in np.flatnonzero(sources.scoring.any(axis=0)).tolist():
+        patents = (
+            pool[row] for row in top_k(prior[:, node], count).tolist() if prior[row, node] > 0
+        )
+        found[sources.definition.lines[node].symbol] = [
+            Example(p.id, p.title, [p.lead[len(p.title) + 1 :][: 2 * _CONTEXT]]) for p in patents
+        ]
+    return found
 
 
 def preview(pool: Pool, text: str, k: int = 1, count: int = 12) -> tuple[int, list[Example]]:

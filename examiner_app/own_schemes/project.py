@@ -28,7 +28,7 @@ from examiner_app.own_schemes.definition import SchemeClass, SchemeDefinition
 from examiner_app.own_schemes.editing import RemovedClass, meaning_of, with_ids
 from examiner_app.own_schemes.features import WordsFeatures
 from examiner_app.own_schemes.labelling import Labelling
-from examiner_app.own_schemes.model import THRESHOLD, SchemeModel
+from examiner_app.own_schemes.model import OUTDATED, THRESHOLD, SchemeModel
 from examiner_app.own_schemes.model_history import ModelHistory
 from examiner_app.own_schemes.options import Options
 from examiner_app.own_schemes.pool import Pool
@@ -166,7 +166,13 @@ class SchemeProject:
     def use_pool(self, number: int) -> None:
         if number not in self.pools():
             raise InputError(f"There is no pool {number}.")
-        self.workspace.prefer(pool=str(number))
+        more = {"outdated": "yes"} if self.would_learn_from(self.pools()[number]) else {}
+        self.workspace.prefer(pool=str(number), **more)
+
+    def would_learn_from(self, patents: int) -> bool:
+        """Whether so many are more than the model in use was trained on here. A shorter list is
+        tagged by that model, and so is any list by a colleague's."""
+        return not self.current or patents > self.models()[self.current].get("patents", patents)
 
     # Examples and reviews
 
@@ -269,7 +275,7 @@ class SchemeProject:
 
     @property
     def is_outdated(self) -> bool:
-        """Whether classes or examples have changed since the model in use was chosen."""
+        """Whether classes, examples or patents have changed since the model in use was chosen."""
         return bool(self.current and self.workspace.preference("outdated"))
 
     def go_back(self, number: int) -> None:
@@ -335,9 +341,7 @@ class SchemeProject:
         if self.is_outdated and self.patents:
             self.tags()
         if self.is_outdated:
-            raise InputError(
-                "The classes have changed since the model was trained. Train it again."
-            )
+            raise InputError(OUTDATED)
         model, reviews = self.model(), self.reviews() if with_reviews else []
         packing.pack(model, reviews, packing.with_suffix(Path(path)))
         return packing.describe_contents(model, reviews)

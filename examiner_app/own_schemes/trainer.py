@@ -107,6 +107,7 @@ class Trainer:
             "time": now(),
             "method": method if base.head else "the definitions alone",
             "reviews": self._learned_from,
+            "patents": len(self.pool),
             "calibrated": self.model.calibrated,
             "counts": self.sample.counts(),
             "sources": list(map(asdict, self.labelling.label_model.figures())),

@@ -12,7 +12,7 @@ from unicodedata import east_asian_width
 from examiner_app.domain.markup import html
 from examiner_app.own_schemes.answer.counts import CLASS, YEAR, Counts
 
-FONT, ROW, MARGIN, HEADING = 13, 24, 12, 52
+FONT, ROW, MARGIN, HEADING = 13, 22, 12, 52
 MOST_RANKED = 20
 _LETTER = 0.56 * FONT
 _NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -86,9 +86,9 @@ def draw_chart(
             boxes.append(box := Box(0, HEADING + at * ROW, width, ROW))
             length = (width - labels - digits - 2 * MARGIN) * bar.count / most
             indent = 14 * bar.depth
-            write(MARGIN + indent, box.y + 17, _cut(bar.label, labels - indent - 10), palette.ink)
-            fill(Box(MARGIN + labels, box.y + 4, length, ROW - 8), colour)
-            write(MARGIN + labels + length + 5, box.y + 17, f"{bar.count:,}", palette.ink)
+            write(MARGIN + indent, box.y + 16, _cut(bar.label, labels - indent - 10), palette.ink)
+            fill(Box(MARGIN + labels, box.y + 4, length, ROW - 7), colour)
+            write(MARGIN + labels + length + 5, box.y + 16, f"{bar.count:,}", palette.ink)
     if counts.by == YEAR:
         fill(Box(1.5 * MARGIN, floor, step * len(bars), 1), palette.muted)
     size = t'width="{width}" height="{height}" viewBox="0 0 {width} {height}"'
@@ -99,7 +99,7 @@ def draw_chart(
 
 def _remarks(counts: Counts, drawn: int) -> str:
     if not any(bar.count for bar in counts.bars) and not counts.left_out:
-        return "No patent has this class."
+        return "No patent is tagged so."
     remarks = [f"The first {drawn} of {len(counts.bars):,}."] * (drawn < len(counts.bars))
     remarks += [f"The list gives no {counts.by} for {counts.left_out:,}."] * bool(counts.left_out)
     remarks += ["A class takes in those beneath it."] * any(bar.depth for bar in counts.bars)

@@ -65,7 +65,7 @@ def _word_weights(model: SchemeModel, words: list[str], slopes: Floats) -> Float
         numbers = np.arange(len(words[part]))
         bags = encoder.vocabulary.count(Words(words[part], numbers, np.ones_like(numbers)))
         weights[:, part] = slopes @ encoder.sum_tokens(bags).T
-    return weights
+    return weights * np.array([len(word) > 1 for word in words])
 
 
 def _strongest(
@@ -78,5 +78,5 @@ def _strongest(
     leading = np.arange(len(rows)) - np.searchsorted(rows, rows) < 2 * WORDS
     by_stem: dict[int, dict[str, str]] = defaultdict(dict)
     for row, word in zip(rows[leading].tolist(), words[leading].tolist(), strict=True):
-        by_stem[row].setdefault(spellings[word][:_STEM], spellings[word])
+        by_stem[row].setdefault(spellings[word].removesuffix("s")[:_STEM], spellings[word])
     return {row: list(found.values())[:WORDS] for row, found in by_stem.items()}

@@ -57,12 +57,12 @@ class Tags:
     def classes(self, row: int) -> list[str]:
         return self.definition.symbols(self.given[row])
 
-    def decided_by(self, row: int) -> list[str]:
+    def decided_by(self, row: int, deepest: bool = False) -> list[str]:
         """For each of its classes; or what decided that it has none."""
         reviewed = ~np.isnan(self.verdicts[row])
         return [
             BY_REVIEW if reviewed[node] else BY_RULE if self.hits[row, node] else BY_MODEL
-            for node in np.flatnonzero(self.given[row]).tolist()
+            for node in np.flatnonzero((self.deepest if deepest else self.given)[row]).tolist()
         ] or [BY_REVIEW if reviewed.any() else BY_MODEL if self.readable[row] else UNREAD]
 
     @cached_property

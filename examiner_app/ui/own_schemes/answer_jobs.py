@@ -66,8 +66,13 @@ def disagreements(
     """Also how many there are of each kind."""
     tags = job.services.project(path).tags(job.progress)
     found = tags.disagreements
+
+    def why(row: int) -> str:
+        words = [f"Words for {tags.words[row]}"] if row in tags.words else []
+        return " ".join([*found.reasons(row), *words])
+
     rows = found.rows([kind] if kind else list(found.found))
-    listed = [_listed(tags, row, " ".join(found.reasons(row))) for row in rows[:MOST_LISTED]]
+    listed = [_listed(tags, row, why(row)) for row in rows[:MOST_LISTED]]
     return (
         listed,
         len(rows),
@@ -111,8 +116,8 @@ def draw_audit(job: Job, path: Path) -> int:
 
 def _listed(tags: Tags, row: int, why: str) -> Listed:
     patent, deepest = tags.pool[row], tags.deepest[row]
-    decided_by = ", ".join(dict.fromkeys(tags.decided_by(row)))
-    shown = tags.likely[row, deepest] if tags.readable[row] and decided_by != "review" else ()
+    decided_by = "; ".join(tags.decided_by(row, deepest=True))
+    shown = tags.likely[row, deepest] if tags.readable[row] and "review" not in decided_by else ()
     classes = "; ".join(tags.definition.symbols(deepest)) or "none"
     abstract = " ".join(patent.lead[len(patent.title) :][:1500].split())
     title = tags.pool.listing.facts[row].title

@@ -120,4 +120,4 @@ class AnswerPage(QSplitter):
         )
         self.addWidget(pane)
         self.addWidget(self.patents)
-        self.setSizes([5200, 4800])
+        self.setSizes([5400, 4600])

@@ -128,6 +128,8 @@ class ClassesPage(QSplitter):
             self._labelled = labelled
             self._list()
             self._show_sources()
+            if not self.selected.rule.strip():
+                self._show_likeliest()
             self._warn([f"Not saved. {self.fault}"] if self.fault else labelled.warnings)
 
         self._runner.run(
@@ -144,9 +146,7 @@ class ClassesPage(QSplitter):
         self.rule.setExtraSelections([])
         self.examples.clear()
         if not rule.strip():
-            self.verdict.setText(
-                "A description, places or examples do without a rule; so does a telling title."
-            )
+            self._show_likeliest()
             return
         try:
             parse_rule(rule)
@@ -160,7 +160,7 @@ class ClassesPage(QSplitter):
             self._path,
             rule,
             self.k.value(),
-            done=self._show_examples,
+            done=lambda found: self._show_examples(f"Matching patents: {found[0]:,}", found[1]),
             failed=self.verdict.setText,
         )
 
@@ -203,18 +203,24 @@ class ClassesPage(QSplitter):
             self.show_lines(_reparented(self.lines, gone.symbol, gone.parent), max(at - 1, 0))
             self.save()
 
-    def _show_examples(self, result: tuple[int, list[Example]]) -> None:
+    def _show_likeliest(self) -> None:
+        if found := self._labelled.likeliest.get(self.selected.symbol):
+            self._show_examples("The patents that fit this class best:", found)
+        else:
+            self._show_examples("Any one of a description, places, examples or a rule will do.", [])
+
+    def _show_examples(self, heading: str, examples: Sequence[Example]) -> None:
         shade = tint(colours().support, 0.35).name(QColor.NameFormat.HexArgb)
 
         def marked(at: int, piece: str) -> Template:
             return t'<span style="background: {shade}">{piece}</span>' if at % 2 else t"{piece}"
 
-        self.verdict.setText(f"Matching patents: {result[0]:,}")
+        self.verdict.setText(heading)
         self.examples.setHtml(
             html(
                 t"<p><b>{example.id}</b> {example.title}<br>"
                 t"…{list(starmap(marked, enumerate(example.pieces)))}…</p>"
-                for example in result[1]
+                for example in examples
             )
         )
 
@@ -254,6 +260,7 @@ class ClassesPage(QSplitter):
         self._name = line.symbol
         for name, field in self.fields.items():
             field.setText(getattr(line, name))
+            field.setCursorPosition(0)
         with QSignalBlocker(self.rule), QSignalBlocker(self.k), QSignalBlocker(self.description):
             self.description.setPlainText(line.description)
             self.rule.setPlainText(line.rule)

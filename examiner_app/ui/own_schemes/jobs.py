@@ -3,7 +3,7 @@
 import io
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from examiner_app.domain.patent import Patent
 from examiner_app.domain.plurals import counted
 from examiner_app.own_schemes.definition import SchemeClass
 from examiner_app.own_schemes.options import Options
-from examiner_app.own_schemes.preview import Example
+from examiner_app.own_schemes.preview import Example, likeliest
 from examiner_app.own_schemes.preview import preview as preview_rule
 from examiner_app.readers.files import read_patents
 from examiner_app.ui.background.worker import Job
@@ -40,6 +40,7 @@ class Labelled:
     sources: dict[str, list[list[str]]]
     """For each class, a table."""
     warnings: list[str]
+    likeliest: dict[str, list[Example]] = field(default_factory=dict)
 
 
 def create(job: Job, source: str | Path | None) -> Path:
@@ -87,7 +88,7 @@ def count(job: Job, path: Path) -> Labelled:
     symbols = definition.scheme.symbols
     sources = {s: figures_table(asdict(f) for f in figures if f.symbol == s) for s in symbols}
     counts = dict(zip(symbols, sample.labels.sum(axis=0).tolist(), strict=True))
-    return Labelled(counts, examples, sources, sample.warnings())
+    return Labelled(counts, examples, sources, sample.warnings(), likeliest(labelling))
 
 
 def preview(job: Job, path: Path, rule: str, k: int) -> tuple[int, list[Example]]:

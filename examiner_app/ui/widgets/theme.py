@@ -75,6 +75,7 @@ QPushButton#small:hover, QPushButton#small:focus {{ border-color: {accent} }}
 QTabBar::tab {{ color: {muted}; font-weight: 600; padding: 3px 2px; margin-right: 10px;
     border-bottom: 2px solid transparent }}
 QTabBar::tab:selected {{ color: {text}; border-color: {accent} }}
+QTabBar::tab:disabled {{ font-weight: 400 }}
 QTabBar::tab:only-one {{ border-color: transparent }}
 QPushButton::menu-indicator {{ width: 0 }}
 QScrollBar {{ background: transparent }}
