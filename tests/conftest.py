@@ -16,6 +16,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 from examiner_app import Classifier, Settings, Workspace
 from examiner_app.cli.main import main
 
+pytest_plugins = ["own_scheme_fixtures"]
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=80, database=None)
 settings.load_profile("seeded")
 

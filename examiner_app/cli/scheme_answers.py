@@ -129,7 +129,7 @@ def audit(source: str, draw: int | None, reviewed: Path | None, form: str) -> No
         return
     report = project.audit()
     if form == "json":
-        print(json.dumps(asdict(report) | {"verdict": report.verdict}, indent=1, default=list))
+        print(json.dumps(asdict(report) | {"verdict": report.verdict}, indent=1))
     else:
         if report.classes:
             print_table(report.table())

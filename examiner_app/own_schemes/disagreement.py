@@ -22,7 +22,7 @@ KINDS = REVIEW, SIMILAR, RULE, MODEL = (
 )
 SIMILAR_COSINE = 0.8
 CLEARLY = 0.25
-"""The model clearly disagrees where it gives the other side less than this."""
+"""The model disagrees with a review where it gives that verdict less than this."""
 MOST_REVIEWS = 2000
 
 
@@ -68,7 +68,7 @@ class Disagreements:
         return {
             REVIEW: ~open_ & (np.where(holds, self.likely, 1 - self.likely) < CLEARLY),
             SIMILAR: ~np.isnan(theirs) & ((theirs == 1) != given),
-            RULE: open_ & self.hits & (self.alone < CLEARLY),
+            RULE: open_ & self.hits & (self.alone < THRESHOLD),
             MODEL: open_ & given & has_rule & ~self.hits,
         }
 

@@ -62,7 +62,11 @@ def meaning_of(definition: SchemeDefinition) -> dict[str, tuple[object, ...]]:
     """All of each class that a model depends on: not its symbol, and seldom its title."""
     ids = dict(zip(definition.scheme.symbols, definition.ids, strict=True))
     parts = zip(
-        definition.lines, definition.rules, definition.places, is_described(definition), strict=True
+        definition.lines,
+        definition.rules,
+        definition.places,
+        is_described(definition).tolist(),
+        strict=True,
     )
     return {
         line.id: (

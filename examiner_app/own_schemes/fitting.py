@@ -13,8 +13,9 @@ from examiner_app.own_schemes.linear import STEPS, LinearHead, cross_entropy, fi
 from examiner_app.own_schemes.model import Uncorrected
 from examiner_app.own_schemes.options import Options
 from examiner_app.own_schemes.pool import Pool
+from examiner_app.own_schemes.rules import terms_of
 from examiner_app.own_schemes.sample import Sample
-from examiner_app.own_schemes.sources import RULE, Sources, Votes
+from examiner_app.own_schemes.sources import PLACES, RULE, Sources, Votes
 
 MISSED = np.array([2.6, 1.0, 3.2, 2.8], np.float32)
 """In log odds, by source. Each finds about half of a class, so what resembles its patents
@@ -24,6 +25,8 @@ MOST_GROWTH = np.array([2.6, 1.2, 5.0, 4.0], np.float32)
 subject, every patent resembles the matches."""
 LEAST_GROWTH = 1.5
 """On few patents a head is unsure of all but its own examples."""
+MOST_RAISED = 1.5
+"""In log odds, to reach that. A rule may well find all of its class."""
 GROWTH_WITH_DESCRIPTIONS = 1.3
 """A rule that reads a whole description misses little."""
 HALF_TRAINED = np.array([3.0, 12.0, 100.0, 100.0], np.float32)
@@ -83,7 +86,12 @@ def fit_head(
 
     most = MOST_GROWTH.copy()
     most[RULE] += _described(pool) * (GROWTH_WITH_DESCRIPTIONS - most[RULE])
-    missed, growth = by_votes(MISSED[:, None]), by_votes(most[:, None])
+    # A rule without keywords is a list of places.
+    kinds = np.indices(cast.shape)[0]
+    kinds[RULE, [rule is not None and not terms_of(rule) for rule in sources.definition.rules]] = (
+        PLACES
+    )
+    missed, growth = by_votes(MISSED[kinds]), by_votes(most[kinds])
     mix = counts / (counts + by_votes(HALF_TRAINED[sources.scoring.sum(axis=0)]))
     base = replace(base, boost=missed + shift, mix=mix)
     votes = votes[rows]
@@ -93,7 +101,7 @@ def fit_head(
         -_cut_for(ranked, counts, bound, int(pool.readable.sum())) for bound in bounds
     )
     change = (raised.clip(min=0) * mix + lowered.clip(max=0)) / mix.clip(min=0.1)
-    base = replace(base, boost=base.boost + change.clip(-missed - 2, 2.5))
+    base = replace(base, boost=base.boost + change.clip(-missed - 2, MOST_RAISED))
     return Fit(base, rows, base.inputs_from(encoded, votes), losses, tested + base.boost)
 
 

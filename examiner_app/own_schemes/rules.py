@@ -113,7 +113,8 @@ def parse_places(text: str) -> tuple[Place, ...]:
 
 def _place(text: str) -> Place:
     system, _, symbol = text.strip().rpartition("=")
-    symbol = re.sub(r"(?i)/low$|(?<=[A-Z/])[*+$]$|/$", "", symbol.strip(' "“”„')).removesuffix("/")
+    symbol = re.sub(r"(?i)/low$", "", symbol.strip(' "“”„'))
+    symbol = re.sub(r"^([^/]*?)/?[*+$]?$", r"\1", symbol)  # all beneath it is meant anyway
     return Place(parse_symbol(symbol), "ipc" if system.strip().lower() == "ipc" else "cpc")
 
 

@@ -88,11 +88,18 @@ def read_csv_file(path: Path, required: Sequence[str]) -> Iterator[Record]:
 
 def xlsx_sheets(file: IO[bytes], name: str) -> Iterator[Iterator[Row]]:
     from openpyxl import load_workbook
+    from openpyxl.utils.escape import unescape
+
+    def text(value: object) -> str:
+        """A workbook spells a carriage return `_x000D_`, which openpyxl leaves."""
+        return (
+            unescape(value) if isinstance(value, str) and "_x00" in value else TypedCell.of(value)
+        )
 
     def rows(sheet: Any) -> Iterator[Row]:
         with _refusing(f"{name} is a damaged workbook."):
             sheet.reset_dimensions()  # many programs write wrong ones
-            yield from (list(map(TypedCell.of, row)) for row in sheet.values)
+            yield from (list(map(text, row)) for row in sheet.values)
 
     with _refusing(f"{name} is a damaged workbook."):
         first, *rest = load_workbook(file, read_only=True, data_only=True).worksheets

@@ -13,20 +13,7 @@ from examiner_app.own_schemes.definition import SchemeClass
 from examiner_app.own_schemes.options import AFTER, BEFORE, WEAK
 from examiner_app.own_schemes.sample import SPLITS
 
-SCHEME = """symbol,parent,title,rule
-E,,Energy,
-E1,E,Wind,turbine 0d (rotor or pitch or blade or yaw)
-E2,E,Batteries,battery 0d (cell or pack or cooling)
-"""
 WIND = "A wind turbine blade with a spar\n\nThe airfoil is joined to the hub of the rotor."
-
-
-@pytest.fixture
-def files(tmp_path):
-    (scheme := tmp_path / "energy.csv").write_text(SCHEME)
-    # Wrong labels in the corpus would show, if they were read.
-    records = [record | {"labels": ["E1"]} for record in toy.patents(700)]
-    return scheme, toy.write_lines(tmp_path / "pool.jsonl", records)
 
 
 def truth(record):
@@ -187,13 +174,6 @@ def test_the_whole_loop_in_the_window(launch, files, monkeypatch, cli):
     ):
         exported[row["document_id"]] |= {row["symbol"]} if row["decision"] == "accepted" else set()
     assert exported == given
-
-
-@pytest.fixture
-def project(files):
-    project = SchemeProject.create(files[0])
-    project.set_corpus([files[1]])
-    return project
 
 
 def review(project, rows, labels_of=truth):

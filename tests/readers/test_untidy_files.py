@@ -5,6 +5,7 @@ import json
 import random
 
 import made_files
+import openpyxl
 import pytest
 from pypdfium2 import PdfDocument
 
@@ -309,3 +310,22 @@ def test_a_number_stored_in_an_older_spelling_is_still_that_patent(workspace, mo
         earlier.setattr(docket.Document, "number", "WO9912345A1")
         keys = workspace.add([Patent("WO9912345A1", TITLE)])
     assert workspace.add([Patent("WO1999012345A1", TITLE)]) == keys
+
+
+def test_lists_pasted_together_may_order_their_columns_differently(read):
+    first, *rest = ROWS
+    swapped = [("Abstract", "Number", "Title"), *((a, n, t) for n, t, a in rest)]
+    assert triples(read(table(("Number", "Title", "Abstract"), first, *swapped))) == ROWS
+
+
+def test_named_columns_need_not_be_on_every_sheet(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Searched on", "Monday"])
+    book.active.append(["By", "Ada"])
+    sheet = book.create_sheet()
+    for row in [("Nr", "Sache", "Inhalt"), *ROWS]:
+        sheet.append(row)
+    book.save(path := tmp_path / "list.xlsx")
+    assert triples(read_patents(path, columns={"title": "Sache", "abstract": "Inhalt"})) == ROWS
+    with pytest.raises(InputError, match="no column Sach\\."):
+        list(read_patents(path, columns={"title": "Sach"}))

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from examiner_app import Patent
 from examiner_app.text.encoded_patent import encode_patents
-from examiner_app.text.words import Words
+from examiner_app.text.words import Words, words_of
 
 PROSE = st.lists(
     st.sampled_from(["pump", "valve", "the", "naïve", "12", "und", "Ventil", "\n\n"]), max_size=9
@@ -20,3 +20,8 @@ def test_a_patents_words_are_those_of_its_titled_passages(starter, parts):
         assert ours.distinct == split_again.distinct
         assert ours.sequence.tolist() == split_again.sequence.tolist()
         assert ours.lengths.tolist() == split_again.lengths.tolist()
+
+
+@given(st.text(st.characters(max_codepoint=127)))
+def test_ascii_is_split_as_any_other_text(text):
+    assert [*words_of(text), "e"] == words_of(f"{text} é")

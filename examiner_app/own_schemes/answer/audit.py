@@ -1,7 +1,6 @@
 """A stratified random sample, whose reviews say how right the tags of a whole pool are."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
@@ -20,7 +19,8 @@ CLOSE_ENOUGH = 0.2
 """Of a class's count; or for a small class, a twentieth of that of the pool."""
 
 
-class Interval(NamedTuple):
+@dataclass(frozen=True)
+class Interval:
     estimate: float
     low: float
     high: float
@@ -49,7 +49,9 @@ class AuditReport:
         """The header, then a row for each class."""
 
         def spelled(interval: Interval | None, form: str) -> str:
-            return "{0:{3}} ({1:{3}} to {2:{3}})".format(*interval, form) if interval else ""
+            return (
+                "{0:{3}} ({1:{3}} to {2:{3}})".format(*astuple(interval), form) if interval else ""
+            )
 
         rows = (
             [

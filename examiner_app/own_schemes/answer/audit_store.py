@@ -39,7 +39,8 @@ class Audit:
                 stored["key"].searchsorted(records["key"]).clip(max=len(stored) - 1)
             ]
         else:
-            scheme, rng = tags.definition.scheme, np.random.default_rng()
+            # Seeded by the patents, so that nobody can draw again for a luckier sample.
+            scheme, rng = tags.definition.scheme, np.random.default_rng(records["key"][:16])
             records["stratum"], order = draw_sample(scheme, tags.likely, tags.readable, rng)
             records["turn"] = -1
             records["turn"][order] = np.arange(len(order))
