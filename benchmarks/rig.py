@@ -50,6 +50,13 @@ def run(command, output=None, **options):
     return time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9
 
 
+def timed(name, function, *arguments):
+    started = time.perf_counter()
+    result = function(*arguments)
+    show(name, time.perf_counter() - started, "s")
+    return result
+
+
 def median_ms(function, inputs):
     times = []
     for value in inputs:

@@ -14,8 +14,10 @@ from examiner_app.cli.options import (
     Command,
     TakesCorpusFiles,
     bundle_option,
+    bundle_or_scheme,
     fast_option,
     format_option,
+    scheme_option,
 )
 from examiner_app.cli.terminal import print_table, progress_bars
 from examiner_app.storage.locations import BULK_PAGE, default_bundle
@@ -169,11 +171,17 @@ def fine_tune(bundle: Path | None, cross_encoder: str) -> None:
 @click.command()
 @click.argument("files", nargs=-1, required=True)
 @bundle_option
+@scheme_option
 @fast_option
 @click.option("--report", type=FOLDER, help="Also write a page of tables and plots to this folder.")
 @format_option("table", "json")
 def evaluate(
-    files: tuple[str, ...], bundle: Path | None, fast: bool, report: Path | None, form: str
+    files: tuple[str, ...],
+    bundle: Path | None,
+    scheme: str | None,
+    fast: bool,
+    report: Path | None,
+    form: str,
 ) -> None:
     """Measure a bundle on the labelled patents in FILES."""
     from examiner_app.api.classifier import Classifier
@@ -181,7 +189,9 @@ def evaluate(
 
     if fast and report:
         raise click.UsageError("The report compares all views, so it cannot be --fast.")
-    if (classifier := Classifier.open(bundle)).scheme.own and (fast or report):
+    if (classifier := Classifier.open(bundle_or_scheme(bundle, scheme))).scheme.own and (
+        fast or report
+    ):
         raise click.UsageError("--fast and --report are for the CPC only.")
     with progress_bars() as progress:
         evaluation = classifier.evaluate(*files, fast=fast, report=report, progress=progress)

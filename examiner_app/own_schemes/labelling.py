@@ -12,7 +12,7 @@ from examiner_app.own_schemes.patent_set import PatentSet
 from examiner_app.own_schemes.pool import Pool
 from examiner_app.own_schemes.reviews import ReviewedPatent, verdict_table
 from examiner_app.own_schemes.sample import Sample
-from examiner_app.own_schemes.sources import Sources, Votes, is_defined
+from examiner_app.own_schemes.sources import Sources, Votes, is_undefined
 from examiner_app.own_schemes.words_view import WordsView
 
 DEFINING_REVIEWS = 10
@@ -35,7 +35,7 @@ class TrainingReviews:
         reviews = [review for review in reviews if not review.audited]
         truth = verdict_table(reviews, definition)
         deepest = definition.deepest(truth == 1)
-        defining = deepest & (deepest.cumsum(axis=0) <= DEFINING_REVIEWS) & ~is_defined(definition)
+        defining = deepest & (deepest.cumsum(axis=0) <= DEFINING_REVIEWS) & is_undefined(definition)
         is_example = defining.any(axis=1) | np.array([review.example for review in reviews], bool)
         return cls(PatentSet([review.patent for review in reviews], words), truth, is_example)
 

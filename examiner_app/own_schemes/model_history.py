@@ -2,11 +2,13 @@
 
 import shutil
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from examiner_app.domain.errors import BundleError
+from filelock import FileLock, Timeout
+
+from examiner_app.domain.errors import BundleError, InputError
 from examiner_app.own_schemes.model import SchemeModel
 from examiner_app.own_schemes.model_store import load_model, save_model
 from examiner_app.storage.artifact_folder import metadata_of, open_artifact
@@ -33,6 +35,14 @@ class ModelHistory:
 
     def reports(self) -> dict[int, dict[str, Any]]:
         return {n: metadata_of(self.folder(n), "bundle")["report"] for n in self._numbers()}
+
+    def locked(self) -> AbstractContextManager[object]:
+        try:
+            return FileLock(self._project / ".training-lock").acquire(timeout=10)
+        except Timeout:
+            raise InputError(
+                "Another window or command is training this scheme. Wait for it."
+            ) from None
 
     def use(self, number: int) -> None:
         metadata_of(self.folder(number), "bundle")

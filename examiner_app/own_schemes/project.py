@@ -68,6 +68,7 @@ class SchemeProject:
         self._trainer: Trainer | None = None
         self._tags: Tags | None = None
         self._stored = b""
+        self._reviews: tuple[object, list[ReviewedPatent]] = None, []
         self.definition  # noqa: B018 - a faulty scheme is refused now
 
     @classmethod
@@ -177,11 +178,18 @@ class SchemeProject:
     # Examples and reviews
 
     def reviews(self) -> list[ReviewedPatent]:
-        scheme, sampled = self.definition.scheme, sampled_keys(self.path.glob("pool*"))
         self._attach_texts()
-        return read_reviews_in(
-            self.workspace, scheme, lambda p: key_of(p.id, p.fingerprint) in sampled
+        scheme, sampled = self.definition.scheme, sampled_keys(self.path.glob("pool*"))
+        state, (known, reviews) = (
+            (scheme, sampled, self.workspace.finished_versions()),
+            self._reviews,
         )
+        if state != known:
+            reviews = read_reviews_in(
+                self.workspace, scheme, lambda p: key_of(p.id, p.fingerprint) in sampled
+            )
+            self._reviews = state, reviews
+        return reviews.copy()
 
     def add_examples(
         self, symbol: str, patents: Iterable[Patent | str], progress: Progress = silent
@@ -252,7 +260,7 @@ class SchemeProject:
         It becomes current unless the rules alone or the last model do better; its report's
         `verdict` says which.
         """
-        with FileLock(self.path / ".training-lock"):
+        with self._models.locked():
             trainer = self._trained(options or Options(), progress)
             progress("Judging the model", 0, 0)
             number = self._models.add(trainer)

@@ -125,16 +125,17 @@ class Sources:
         return [PlaceModel(some, self.words) if some else None for some in self.definition.places]
 
 
-def is_defined(definition: SchemeDefinition) -> Flags:
-    """Whether a class has a rule, places or a description."""
-    lines = definition.lines
-    return np.array([bool((n.rule + n.places + n.description).strip()) for n in lines])
+def is_undefined(definition: SchemeDefinition) -> Flags:
+    """Whether neither a class nor any beneath it has a rule, places or a description."""
+    defined = [bool((n.rule + n.places + n.description).strip()) for n in definition.lines]
+    return ~definition.with_ancestors(np.array([defined]))[0]
 
 
 def is_described(definition: SchemeDefinition) -> Flags:
-    """Where nothing defines a class or those beneath it, its title is its description."""
-    beneath = definition.with_ancestors(is_defined(definition)[None])[0]
-    return np.array([bool(line.description.strip()) for line in definition.lines]) | ~beneath
+    """The title of an undefined class is its description."""
+    return np.array([bool(n.description.strip()) for n in definition.lines]) | is_undefined(
+        definition
+    )
 
 
 def _encoded(texts: Sequence[str], words: WordsView) -> Floats:

@@ -207,7 +207,7 @@ def test_unknown_tags_become_classes_unless_they_look_like_slips(listed, tmp_pat
     assert fresh.definition.scheme.symbols == ["Bateries", "Wind"]
 
 
-def test_each_kind_of_disagreement_is_listed_with_its_reason(cli, listed, lens, tmp_path):
+def test_each_kind_of_disagreement_is_listed_with_its_reason(cli, listed, tmp_path):
     stray = toy.write_lines(
         tmp_path / "s.jsonl",
         [
@@ -217,10 +217,10 @@ def test_each_kind_of_disagreement_is_listed_with_its_reason(cli, listed, lens, 
             }
         ],
     )
-    listed.set_corpus([lens, stray])
     listed.confirm([4], [])
     found = listed.tags().disagreements
-    assert (found.rows([REVIEW]), found.rows([RULE])) == ([4], [210])
+    assert (found.rows([REVIEW]), found.rows([RULE])) == ([4], [])
+    assert "gives E2, but the model alone" in cli("scheme", "disagreements", "energy", stray).out
     assert found.reasons(4)[0].startswith("The review refused E2, but the model says 9")
     similar = found.rows([SIMILAR])
     assert {row % 7 for row in similar} == {4}

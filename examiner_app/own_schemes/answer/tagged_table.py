@@ -95,7 +95,7 @@ def _write_workbook(
     header = next(rows)
     if len(tags) > MOST_ROWS or len(header) > MOST_COLUMNS:
         raise InputError("The table is larger than a workbook may be. Save it as CSV.")
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         options = {"constant_memory": True, "tmpdir": folder, "nan_inf_to_errors": True}
         book = Workbook(file, options | {"use_zip64": len(tags) > 100_000})
         sheet, bold = book.add_worksheet("Patents"), book.add_format({"bold": True})

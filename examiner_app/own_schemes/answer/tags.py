@@ -37,10 +37,13 @@ class Tags:
         unread = self.hits * USUAL_PRECISION[RULE]
         self.likely: Floats = np.where(self.readable[:, None], model.probabilities(inputs), unread)
         """By the model, whatever the reviews say."""
+        self._reviews: Sequence[ReviewedPatent] | None = None
         self.take_reviews(reviews)
 
     def take_reviews(self, reviews: Sequence[ReviewedPatent]) -> None:
         """They outrank the model. A class that is refused is refused with those beneath it."""
+        if reviews == self._reviews:
+            return
         self._reviews, table = reviews, verdict_table(reviews, self.definition)
         table[(table == 0) @ self.definition.lineage.T > 0] = 0
         self.verdicts: Floats = np.full(self.likely.shape, np.nan, np.float32)
@@ -80,7 +83,7 @@ class Tags:
         for fingerprint, said in model.held_out.items():
             likely[self.pool.find(fingerprint)] = said
         alone = np.where(self.readable[:, None], model.probabilities(self._inputs, False), likely)
-        earlier = EarlierReviews(self._reviews, model)
+        earlier = EarlierReviews(self._reviews or (), model)
         vectors = self._seen.vectors()
         return Disagreements(model, earlier, vectors, likely, alone, self.hits, self.verdicts)
 

@@ -41,13 +41,19 @@ class Answer:
 
 
 def answer(job: Job, path: Path, by: str, symbol: str | None) -> Answer:
-    tags = job.services.project(path).tags(job.progress)
+    tags = (project := job.services.project(path)).tags(job.progress)
+    learned = project.models()[project.current]["reviews"]
+    newer = sum(not review.audited for review in project.reviews()) - learned
+    advice = f" Train, to learn from {counted(newer, 'new review')}." * (newer > 0)
     scheme, dimensions = tags.definition.scheme, dimensions_of(tags)
     counts = count_by(
         tags, by if by in dimensions else CLASS, symbol if symbol in scheme.nodes else None
     )
     return Answer(
-        tags.summary, list(zip(scheme.symbols, scheme.titles, strict=True)), dimensions, counts
+        tags.summary + advice,
+        list(zip(scheme.symbols, scheme.titles, strict=True)),
+        dimensions,
+        counts,
     )
 
 
