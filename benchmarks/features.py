@@ -14,13 +14,14 @@ from window import Stalls, until
 
 from examiner_app import Classifier, Patent, Workspace, read_patents
 from examiner_app.domain.decision import Decision
+from examiner_app.domain.symbol import is_additional_only
 from examiner_app.readers.json_lines import json_line, json_objects
 
 
 def texts():
     """German claims, and those of many patents as one long description."""
     records = (record for _, record in json_objects(DATA / "corpus/european.jsonl.gz"))
-    german = [r["translations"]["de"]["claims"] for r in records if r.get("translations")]
+    german = filter(None, (r.get("translations", {}).get("de", {}).get("claims") for r in records))
     lines = [orjson.dumps({"claims": claims}) for claims in german]
     (path := WORK / "german.jsonl").write_bytes(b"\n".join(lines))
     patents = list(read_patents(path))
@@ -49,7 +50,8 @@ def ranking(classifier):
 
 def decisions(classifier, size):
     shutil.rmtree(WORK / "home", ignore_errors=True)
-    patents = [p for p in islice(read_patents(*TRAIN), 2 * size) if p.first][:size]
+    firsts = (p for p in read_patents(*TRAIN) if p.first and not is_additional_only(p.first))
+    patents = list(islice(firsts, size))
     (listed := WORK / "list.jsonl").write_bytes(b"".join(map(json_line, patents)))
     with Workspace() as workspace:
         keys = timed(f"Python: docket {size:,}", workspace.add, patents)
@@ -62,7 +64,8 @@ def decisions(classifier, size):
         timed("Python: erase one", workspace.delete, keys[-1:])
     command("export", "decisions", "export", exported)
     command("import", "decisions", "import", exported)
-    command("classify, with these voting", "classify", WORK / "draft.txt", "--bundle", bundle(True))
+    (draft := WORK / "draft.txt").write_text(patents[0].abstract, "utf-8")
+    command("classify, with these voting", "classify", draft, "--bundle", bundle(True))
     command("read", "read", listed)
     window(replace(patents[0], title="Another"))
 

@@ -1,4 +1,4 @@
-"""A landscape's steps through Python, the command line and the window, on a short list and a long one.
+"""A landscape's steps through Python, the command line and the window, for two sizes.
 
 Run it under a display, such as `xvfb-run python benchmarks/own_scheme_speed.py [SIZE...]`.
 """

@@ -12,6 +12,9 @@ from examiner_app.domain.patent import Patent
 from examiner_app.domain.placement import SymbolPlacer
 from examiner_app.workspace.workspace import Workspace
 
+MANY = 500
+"""So many finished patents take a quarter of a second to index."""
+
 
 class _Classifier(Protocol):
     pipeline: Pipeline | None
@@ -26,6 +29,16 @@ class Learner:
         self._lock = threading.Lock()
         self._indexed: dict[int, int] = {}
         self._builder: CorpusBuilder | None = None
+
+    def is_far_behind(self) -> bool:
+        """Whether catching up takes seconds. If so no outdated review votes meanwhile."""
+        versions, known = self._workspace.finished_versions(), self._indexed
+        is_outdated = not known.items() <= versions.items()
+        if not self._pipeline or len(versions) - len(known) * (not is_outdated) < MANY:
+            return False
+        if is_outdated:
+            self._pipeline.finished, self._builder, self._indexed = FinishedPatents(), None, {}
+        return True
 
     def catch_up(self) -> None:
         """Cheap when nothing has changed. New patents are added; any other change starts afresh."""

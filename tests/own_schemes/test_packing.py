@@ -18,8 +18,8 @@ def packed(project, tmp_path):
     project.add_examples("E2", [SECRET])
     project.confirm(range(8))
     project.train()
-    assert "no patent's text" in project.pack(path := tmp_path / "energy.examiner-scheme")
-    return path
+    assert "no patent's text" in project.pack(tmp_path / "energy")
+    return tmp_path / "energy.examiner-scheme"
 
 
 def test_a_colleague_gets_the_same_model_and_no_patent(cli, project, packed, lens, tmp_path):

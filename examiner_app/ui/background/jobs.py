@@ -101,6 +101,8 @@ def warm_up(job: Job) -> None:
 
 
 def rank(job: Job, patent: Patent, request: Request, quick_first: bool) -> Ranking:
+    if job.services.learner().is_far_behind():
+        job.deliver(job.services.classifier().answer(patent, replace(request, deep=False)))
     classifier = job.services.classifier(up_to_date=True)
     pipeline = classifier.pipeline
     if (

@@ -44,11 +44,15 @@ class Services:
             self.fault = str(fault or "")
             self._learner: Learner | None = None
 
+    def learner(self) -> Learner:
+        with self._lock:
+            self._learner = self._learner or Learner(self._classifier, self.workspace)
+            return self._learner
+
     def classifier(self, up_to_date: bool = False) -> Classifier:
         """Up to date, it knows every patent that has been finished, in any window."""
         with self._lock:
-            learner = self._learner = self._learner or Learner(self._classifier, self.workspace)
-            classifier = self._classifier
+            learner, classifier = self.learner(), self._classifier
         if up_to_date:
             learner.catch_up()
         return classifier
