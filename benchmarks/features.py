@@ -97,6 +97,7 @@ def window(patent):
 
 
 if __name__ == "__main__":
+    shutil.rmtree(WORK / "home", ignore_errors=True)
     ranking(opened := Classifier.open(bundle(True)))
     for count in (500, 20_000):
         print(f"\n{count:,} finished patents")

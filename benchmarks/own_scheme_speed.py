@@ -70,8 +70,8 @@ def command_line(table):
         ("scheme", "counts", "python", "--by", "year"),
     ):
         with (WORK / "errors.txt").open("wb") as errors:
-            seconds, memory = run([*EXAMINER, *arguments], stderr=errors)
-        show(" ".join(getattr(a, "name", a) for a in arguments), seconds, f"s, {memory:.1f} GB")
+            seconds, _ = run([*EXAMINER, *arguments], stderr=errors)
+        show(" ".join(getattr(a, "name", a) for a in arguments), seconds, "s")
 
 
 def window():

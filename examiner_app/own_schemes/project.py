@@ -69,7 +69,7 @@ class SchemeProject:
         self._tags: Tags | None = None
         self._stored = b""
         self._reviews: tuple[object, list[ReviewedPatent]] = None, []
-        self.definition  # noqa: B018 - a faulty scheme is refused now
+        self._read_definition()
 
     @classmethod
     def open(cls, name: str) -> SchemeProject:
@@ -93,7 +93,10 @@ class SchemeProject:
 
     @property
     def definition(self) -> SchemeDefinition:
-        """As it now is: another window or a command may have changed it."""
+        return self._read_definition()
+
+    def _read_definition(self) -> SchemeDefinition:
+        """Another window or a command may have changed it. The workspace learns its symbols."""
         if (stored := (self.path / CLASSES).read_bytes()) != self._stored:
             lines = SchemeDefinition.read(self.path / CLASSES, stored=True).lines
             self.workspace.name_classes({line.id: line.symbol for line in lines})
@@ -110,7 +113,7 @@ class SchemeProject:
         changed = {"outdated": "yes"} if meaning_of(new) != meaning_of(old) else {}
         self.workspace.prefer(removed=json.dumps(list(map(asdict, removed))), **changed)
         new.write(self.path / CLASSES, stored=True)
-        self.definition  # noqa: B018 - the workspace learns the new symbols
+        self._read_definition()
 
     def removed_classes(self) -> list[RemovedClass]:
         """The last removed comes last."""
@@ -299,7 +302,7 @@ class SchemeProject:
         """The one in use; before any training, that of the definitions and examples alone."""
         if not (model := self._models.in_use()):
             return SchemeModel.untrained(self.definition, self.reviews())
-        self.definition  # noqa: B018 - it may have been renamed elsewhere
+        self._read_definition()
         return model.renamed(self.workspace.class_symbols())
 
     def keywords(self, symbol: str, progress: Progress = silent) -> list[Keyword]:

@@ -119,6 +119,20 @@ def test_deleting_a_patent_leaves_no_trace(workspace, bundle, home):
     assert traces() == (False, False)
 
 
+def test_while_many_are_indexed_no_outdated_review_votes(workspace, bundle, monkeypatch):
+    monkeypatch.setattr("examiner_app.workspace.learner.MANY", 2)
+    learner = Learner(classifier := Classifier.open(bundle), workspace)
+    texts = toy.BATTERY.replace("pump", "fan"), toy.SIGNATURE, toy.TWO_INVENTIONS
+    keys = [finish(workspace, read_text(text), "H01M10/613") for text in texts]
+    assert learner.is_far_behind()
+    learner.catch_up()
+    assert not learner.is_far_behind()
+    workspace.delete(keys[:1])
+    assert (learner.is_far_behind(), classifier.pipeline.finished.patents) == (True, ())
+    learner.catch_up()
+    assert len(classifier.pipeline.finished.patents) == 2
+
+
 def test_a_finished_patent_helps_the_next_but_not_itself(workspace):
     classifier, symbol = Classifier.starter(), "F28F3/12"
     patent = read_text(toy.BATTERY)

@@ -42,9 +42,12 @@ class Answer:
 
 def answer(job: Job, path: Path, by: str, symbol: str | None) -> Answer:
     tags = (project := job.services.project(path)).tags(job.progress)
-    learned = project.models()[project.current]["reviews"]
+    reports = project.models()
+    learned = reports[latest := max(reports)]["reviews"]
     newer = sum(not review.audited for review in project.reviews()) - learned
     advice = f" Train, to learn from {counted(newer, 'new review')}." * (newer > 0)
+    if latest != project.current:
+        advice += f" Model {project.current} is in use, and not the latest: see Models."
     scheme, dimensions = tags.definition.scheme, dimensions_of(tags)
     counts = count_by(
         tags, by if by in dimensions else CLASS, symbol if symbol in scheme.nodes else None
