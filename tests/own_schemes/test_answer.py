@@ -257,6 +257,8 @@ def test_the_audits_intervals_hold_the_truth():
                 i.low <= f <= i.high
                 for i, f in zip((c.count, c.precision, c.recall), facts, strict=True)
             ]
+        is_settled = all(c.count.margin <= 0.2 * c.count.estimate for c in report.classes)
+        assert (report.more_reviews == 0) == is_settled
         estimates.append(report.classes[0].count.estimate)
     assert 0.9 < np.mean(held) < 0.995
     assert np.mean(estimates) == pytest.approx(truth[:, 0].sum(), rel=0.05)

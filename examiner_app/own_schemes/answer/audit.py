@@ -25,6 +25,11 @@ class Interval:
     low: float
     high: float
 
+    @property
+    def margin(self) -> float:
+        """The longer side: a rare class may be much larger than it seems, but hardly smaller."""
+        return max(self.estimate - self.low, self.high - self.estimate)
+
 
 @dataclass(frozen=True)
 class ClassEstimate:
@@ -116,8 +121,7 @@ def estimate(
         for node, symbol in enumerate(scheme.symbols)
     ]
     excess = max(
-        (c.count.high - c.count.low) / 2 / (CLOSE_ENOUGH * max(c.count.estimate, len(likely) / 20))
-        for c in classes
+        c.count.margin / (CLOSE_ENOUGH * max(c.count.estimate, len(likely) / 20)) for c in classes
     )
     # An interval narrows with the root of the reviews, and closes when no patent is left.
     growth = max(excess**2 - 1, 0) * left / max(left + reviewed * excess**2, 1)

@@ -75,7 +75,7 @@ QPushButton#small:hover, QPushButton#small:focus {{ border-color: {accent} }}
 QTabBar::tab {{ color: {muted}; font-weight: 600; padding: 3px 2px; margin-right: 10px;
     border-bottom: 2px solid transparent }}
 QTabBar::tab:selected {{ color: {text}; border-color: {accent} }}
-QTabBar::tab:disabled {{ font-weight: 400 }}
+QTabBar::tab:disabled {{ color: {faint} }}
 QTabBar::tab:only-one {{ border-color: transparent }}
 QPushButton::menu-indicator {{ width: 0 }}
 QScrollBar {{ background: transparent }}
@@ -134,6 +134,7 @@ def apply_theme(name: str) -> None:
             palette.setColor(use, QColor(colour))
     for use in (role.Text, role.WindowText, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, use, tint(chosen.muted, 0.7))
+    faint = tint(chosen.muted, 0.45).name(QColor.NameFormat.HexArgb)
     app.setStyle("Fusion")
     app.setPalette(palette)
-    app.setStyleSheet(_STYLE.format(**vars(chosen)))
+    app.setStyleSheet(_STYLE.format(**vars(chosen), faint=faint))
