@@ -93,5 +93,7 @@ class Tags:
         reviewed = int((~np.isnan(self.verdicts)).any(axis=1).sum())
         said = [f"{tagged:,} of {counted(len(self), 'patent')} have a class."]
         said += [f"Reviews decide {reviewed:,}."] * bool(reviewed)
+        audited = sum(review.audited for review in self._reviews or ())
+        said += [f"The audit's {audited:,} do not train or calibrate."] * bool(audited)
         said += [f"{unread:,} have no text that can be read."] * bool(unread)
         return " ".join(said + [UNCALIBRATED] * (not self.model.calibrated))
