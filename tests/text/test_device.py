@@ -89,7 +89,7 @@ def test_an_own_schemes_transformer_keeps_to_one_device(meta, cli, encoder, sour
     assert not cli("scheme", "train", scheme, "--corpus", *sources["corpus"], *options).failed
     trained, classifier = meta.used, Classifier.open(tmp_path / "b")
     classifier.explain("wind turbine rotor", classifier.rank("wind turbine").labels[0].symbol)
-    assert classifier.backend.model.features.transformer.device.name == "meta"
+    assert classifier.backend.model.base.features.transformer.device.name == "meta"
     assert meta.used > trained > 500
 
 
