@@ -340,7 +340,7 @@ class SchemeProject:
     def draw_audit(self, count: int = QUEUE_LENGTH, progress: Progress = silent) -> list[Patent]:
         """So many patents to review for the audit. They go first in the review queue."""
         if not (patents := self._audit(self.tags(progress)).draw(count)):
-            raise InputError("Every patent has been reviewed.")
+            raise InputError("No patent with a text is left to review.")
         line_up(self.workspace, patents, AUDITED)
         return patents
 

@@ -281,3 +281,20 @@ def test_an_audit_is_held_out_and_says_when_it_is_enough(cli, listed, tmp_path):
     assert listed.models()[number]["reviews"] == 0
     listed.workspace.delete(listed.workspace.find(show="finished")[:2])
     assert (listed.audit().reviewed, listed.audit().patents) == (160, 208)
+
+
+def test_a_list_without_text_is_tagged_by_its_printed_symbols(tmp_path):
+    rows = [
+        ["Publication number", "CPC"],
+        ["EP1000001A1", "B29B17/02"],
+        ["EP1000002A1", "F03D1/06"],
+    ]
+    (project := SchemeProject.create("green-plastics")).set_corpus(
+        [write_table(tmp_path / "in.csv", rows)]
+    )
+    project.write_table(out := tmp_path / "out.xlsx")
+    assert [(row[CLASSES], row[DECIDED]) for row in by_heading(read_table(out))] == [
+        ("Y02G; Y02G10/00; Y02G10/10", "rule; rule; rule"),
+        ("none", "no text to read"),
+    ]
+    assert "none can be audited" in project.audit().verdict

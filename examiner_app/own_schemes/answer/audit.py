@@ -72,6 +72,8 @@ class AuditReport:
 
     @property
     def verdict(self) -> str:
+        if not self.patents:
+            return "No patent of the list has a text, so none can be audited."
         if not self.classes:
             return f"The audit needs {counted(self.more_reviews, 'more review')} to say anything."
         margin = f"{CLOSE_ENOUGH:.0%} of itself or {CLOSE_ENOUGH / 20:.0%} of all the patents"
@@ -113,7 +115,7 @@ def estimate(
     which the model was not trained, stand for the others of their stratum."""
     reviewed = int((sampled & ~np.isnan(verdicts).all(axis=1)).sum())
     left = int(np.isnan(verdicts).any(axis=1).sum())
-    if left and reviewed < LEAST_REVIEWS:
+    if not len(likely) or (left and reviewed < LEAST_REVIEWS):
         return AuditReport(reviewed, len(likely), [], min(LEAST_REVIEWS - reviewed, left))
     rng = np.random.default_rng(0)
     classes = [

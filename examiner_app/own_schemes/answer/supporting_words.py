@@ -23,7 +23,7 @@ def supporting_words(
     """The rule's keywords first, then the words that raise the model's logit most. Unlike an
     explanation of one patent, these go by the model's mean slope over the class."""
     index, definition, said = patents.index, model.definition, defaultdict(list)
-    if not len(nodes := np.flatnonzero(classes.any(axis=0))):
+    if not (len(nodes := np.flatnonzero(classes.any(axis=0))) and index.words):
         return {}
     slopes = np.stack([_mean_slope(model, patents, classes[:, n], n) for n in nodes.tolist()])
     for node, weights in zip(
