@@ -11,7 +11,7 @@ from examiner_app.artifacts.labels import LearnedLabels
 from examiner_app.artifacts.training_record import TrainingRecord
 from examiner_app.domain.revisions import Change, Kind
 from examiner_app.domain.scheme import Scheme
-from examiner_app.storage.array_store import ArrayStore, ComputedTexts
+from examiner_app.storage.array_store import ArrayStore, ComputedList
 from examiner_app.storage.artifact_folder import shipped_weights
 from examiner_app.storage.locations import shipped
 
@@ -28,7 +28,7 @@ def starter_scheme(learned: LearnedLabels) -> Scheme:
         typical = ", ".join(learned.typical_words(node)) or "none yet"
         return names.get(learned.symbols[node]) or f"[typical words: {typical}]"
 
-    titles = ComputedTexts(size, stand_in)
+    titles = ComputedList(size, stand_in)
     return Scheme(
         learned.release,
         learned.symbols[:size],

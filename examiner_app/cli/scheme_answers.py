@@ -12,6 +12,7 @@ from examiner_app.cli.options import FOLDER, TakesCorpusFiles, format_option
 from examiner_app.cli.scheme_inputs import (
     SchemeInputs,
     open_project,
+    print_for_review,
     reviewed_option,
     scheme_argument,
     scheme_inputs,
@@ -114,17 +115,7 @@ def audit(source: str, draw: int | None, reviewed: Path | None, form: str) -> No
         tags = project.tags(progress)
     tell(*said)
     for patent in patents:
-        labels = tags.classes(tags.pool.rows_of(patent)[0])
-        print(
-            json.dumps(
-                {
-                    "id": patent.id,
-                    "labels": labels,
-                    "title": patent.title,
-                    "abstract": patent.abstract,
-                }
-            )
-        )
+        print_for_review(patent, labels=tags.classes(tags.pool.rows_of(patent)[0]))
     if draw:
         return
     report = project.audit()

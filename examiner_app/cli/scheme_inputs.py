@@ -1,5 +1,6 @@
 """What the `scheme` commands work on: a project that the window shares, or only files."""
 
+import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import redirect_stdout
@@ -13,6 +14,7 @@ import click
 from examiner_app.cli.options import FILE, Command, columns_option
 from examiner_app.cli.terminal import print_table, printable, progress_bars
 from examiner_app.domain.errors import InputError
+from examiner_app.domain.patent import Patent
 from examiner_app.own_schemes.options import Options
 from examiner_app.storage.locations import PACKED_SCHEME, is_project, locate_scheme, own_schemes
 
@@ -144,6 +146,13 @@ def read_pool(corpus: Sequence[str], columns: Mapping[str, str]) -> Pool:
     return pool
 
 
+def print_for_review(patent: Patent, **labels: list[str]) -> None:
+    """A line that can be mended, and given as --reviewed."""
+    print(
+        json.dumps({"id": patent.id, **labels, "title": patent.title, "abstract": patent.abstract})
+    )
+
+
 def tell(*sentences: str) -> None:
     for sentence in sentences:
         print(printable(sentence), file=sys.stderr)
@@ -154,9 +163,9 @@ def tell_tables(tables: Mapping[str, Any], sources: Iterable[Mapping[str, Any]] 
     from examiner_app.own_schemes.label_model import figures_table
 
     with redirect_stdout(sys.stderr):
-        if rows := figures_table(sources)[1:]:
+        if len(table := figures_table(sources)) > 1:
             print("\nsources")
-            print_table([figures_table([])[0], *rows])
+            print_table(table)
         for name, scores in tables.items():
             print(f"\n{name}")
             print_table(cells("", scores))

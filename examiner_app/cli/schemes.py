@@ -16,6 +16,7 @@ from examiner_app.cli.scheme_inputs import (
     corpus_option,
     keep_as_project,
     open_project,
+    print_for_review,
     read_pool,
     scheme_argument,
     scheme_inputs,
@@ -204,12 +205,7 @@ def queue(top: int, **inputs: Any) -> None:
     read = trainer.model.inputs_of(patents)
     proposals = trainer.model.probabilities(read) >= THRESHOLD
     for patent, proposed, matched in zip(patents, proposals, read.hits, strict=True):
-        labels = {"labels": symbols(proposed), "rule_labels": symbols(matched)}
-        print(
-            json.dumps(
-                {"id": patent.id, **labels, "title": patent.title, "abstract": patent.abstract}
-            )
-        )
+        print_for_review(patent, labels=symbols(proposed), rule_labels=symbols(matched))
 
 
 @scheme.command()

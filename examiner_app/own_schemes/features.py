@@ -48,7 +48,7 @@ class WordsFeatures:
 
         words, rows = patents.words, rows[:: 1 + len(rows) // _FITTED_ON]
         vectors, nearest = patents.vectors()[rows].astype(np.float32), patents.nearest()[rows]
-        likely = _softmax(words.scores(vectors, nearest) / SCALES[2])
+        likely = _label_shares(words, vectors, nearest, SCALES)
         reached = words.scheme.subtree_sums(
             np.bincount(nearest.ravel(), np.sqrt(likely).ravel(), len(words.scheme))
         )
@@ -97,7 +97,7 @@ class WordsFeatures:
     def of_vectors(self, vectors: Floats, nearest: Ints) -> Floats:
         parts = [self.scales[0] * (vectors - self.mean)]
         if self.projection.size:
-            likely = _softmax(self.words.scores(vectors, nearest) / self.scales[2])
+            likely = _label_shares(self.words, vectors, nearest, self.scales)
             profile = _roots(self._masses(likely, nearest)) @ self.projection
             parts.append(self.scales[1] * (profile - self.centre))
         return np.concatenate(parts, axis=1)
@@ -106,7 +106,7 @@ class WordsFeatures:
         """By the vectors, the gradient of what has the gradient `outer` by their features."""
         slopes = self.scales[0] * outer[:, : len(self.mean)]
         if self.projection.size:
-            likely = _softmax(self.words.scores(vectors, nearest) / self.scales[2])
+            likely = _label_shares(self.words, vectors, nearest, self.scales)
             by_mass = self._masses(likely, nearest)
             by_mass.data = 0.5 / np.sqrt(by_mass.data + _FLOOR)
             by_mass = by_mass.toarray() * (outer[:, len(self.mean) :] @ self.projection.T)
@@ -131,7 +131,9 @@ class WordsFeatures:
         return scheme.lineages(np.arange(len(scheme)))[:, kept[np.argsort(self.columns[kept])]]
 
 
-def _softmax(scores: Floats) -> Floats:
+def _label_shares(words: WordsView, vectors: Floats, nearest: Ints, scales: Floats) -> Floats:
+    """The softmax over each patent's nearest labels."""
+    scores = words.scores(vectors, nearest) / scales[2]
     odds = np.exp(scores - scores.max(axis=1, keepdims=True))
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 

@@ -14,7 +14,7 @@ from examiner_app.own_schemes.model import Uncorrected
 from examiner_app.own_schemes.options import Options
 from examiner_app.own_schemes.pool import Pool
 from examiner_app.own_schemes.rules import terms_of
-from examiner_app.own_schemes.sample import Sample
+from examiner_app.own_schemes.sample import Sample, splits_of
 from examiner_app.own_schemes.sources import PLACES, RULE, Sources, Votes
 
 MISSED = np.array([2.6, 1.0, 3.2, 2.8], np.float32)
@@ -117,7 +117,7 @@ def _fit_linear(
     chances = (MOST_ROWS / 2 * chances).clip(max=1) if len(pool) > MOST_ROWS else np.ones(len(pool))
     rows = np.flatnonzero((rng.random(len(pool)) < chances) & pool.readable)
     test = sample.splits["test"]
-    apart = (pool.families[rows] % 10 + options.seed) % 10 - 7
+    apart = splits_of(pool, rows, options.seed)
     inputs, targets = features[rows].astype(np.float32), sample.targets[rows]
     weights, losses = 1 / chances[rows], list[list[float]]()
     checks = inputs[apart == 1], targets[apart == 1], weights[apart == 1, None]
@@ -127,7 +127,7 @@ def _fit_linear(
         total = cross_entropy(head(checks[0]), *checks[1:])[0]
         losses.append([loss, total / max(checks[2].sum(), 1) / targets.shape[1]])
 
-    held = fit_linear(inputs, targets, weights * (apart <= 0), steps, note)
+    held = fit_linear(inputs, targets, weights * (apart == 0), steps, note)
     head = fit_linear(
         inputs, targets, weights, steps, lambda *_: progress("Training", steps, 2 * steps)
     )

@@ -46,7 +46,7 @@ class Spans:
 
     @property
     def texts(self) -> Ints:
-        return self.starts >> _TEXT_SHIFT
+        return text_numbers(self.starts)
 
     def __getitem__(self, which: np.ndarray) -> Spans:
         return Spans(self.starts[which], self.ends[which])

@@ -7,7 +7,6 @@ from functools import cached_property
 from itertools import chain, compress
 from operator import eq
 from pathlib import Path
-from typing import overload
 
 import numpy as np
 import xxhash
@@ -26,7 +25,7 @@ from examiner_app.own_schemes.patent_set import PatentSet
 from examiner_app.own_schemes.words_view import WordsView
 from examiner_app.readers.files import Source, noting_bad_documents, read_patents, summarise_faults
 from examiner_app.readers.json_lines import json_line, patent_of
-from examiner_app.storage.array_store import ArrayStore
+from examiner_app.storage.array_store import ArrayStore, ComputedList
 from examiner_app.storage.artifact_folder import open_artifact, write_artifact
 from examiner_app.text.words import words_of
 
@@ -37,7 +36,7 @@ class Pool(PatentSet):
     def __init__(
         self, ids: Sequence[str], records: Sequence[str], families: Ints, words: WordsView
     ) -> None:
-        super().__init__(_ParsedOnUse(records), words)
+        super().__init__(ComputedList(len(records), lambda row: patent_of(records[row], "")), words)
         self.ids, self.records = ids, records
         self.families = families
         """One number for patents that share a title or an opening, so that no split parts them."""
@@ -172,23 +171,6 @@ class Pool(PatentSet):
             if number[-2:-1].isalpha() or number[-1:].isalpha():
                 rows[number[:-2] + number[-2:-1] * number[-1].isalpha() + "*"].append(row)
         return rows
-
-
-class _ParsedOnUse(Sequence[Patent]):
-    def __init__(self, records: Sequence[str]) -> None:
-        self._records = records
-
-    def __len__(self) -> int:
-        return len(self._records)
-
-    @overload
-    def __getitem__(self, at: int) -> Patent: ...
-    @overload
-    def __getitem__(self, at: slice) -> list[Patent]: ...
-    def __getitem__(self, at: int | slice) -> Patent | list[Patent]:
-        if isinstance(at, slice):
-            return [patent_of(record, "") for record in self._records[at]]
-        return patent_of(self._records[at], "")
 
 
 def _number(name: str) -> str:

@@ -48,7 +48,7 @@ class Sample:
         ]
         rest = rng.permutation(np.setdiff1d(others, near))[: wanted - len(near)]
         rows = np.sort(np.concatenate([positives, near, rest]))
-        tenths = ((pool.families[rows] % 10 + seed) % 10 - 7).clip(min=0)
+        tenths = splits_of(pool, rows, seed)
         splits = {name: rows[tenths == at] for at, name in enumerate(SPLITS)}
         return cls(definition, targets, labels, splits, max(len(others), 1) / max(wanted, 1))
 
@@ -87,6 +87,11 @@ class Sample:
         said = f"Under {TOO_FEW} patents to learn from, so these rest mostly on their definitions"
         listed = ", ".join(few[:8]) + f" and {len(few) - 8} more" * (len(few) > 8)
         return [*unknown_places(self.definition), *[f"{said}: {listed}."] * bool(few)]
+
+
+def splits_of(pool: Pool, rows: Ints, seed: int) -> Ints:
+    """Each patent's position in `SPLITS`, which are 80/10/10."""
+    return np.asarray(((pool.families[rows] % 10 + seed) % 10 - 7).clip(min=0))
 
 
 def _nearness(definition: SchemeDefinition, pool: Pool, hit: Flags) -> Floats:

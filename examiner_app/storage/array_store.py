@@ -12,23 +12,23 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 
-class ComputedTexts(Sequence[str]):
-    """Many strings that cost nothing until one is read."""
+class ComputedList[Item](Sequence[Item]):
+    """Many items that cost nothing until one is read."""
 
-    def __init__(self, length: int, text_at: Callable[[int], str]) -> None:
-        self._rows, self._text_at = range(length), text_at
+    def __init__(self, length: int, item_at: Callable[[int], Item]) -> None:
+        self._rows, self._item_at = range(length), item_at
 
     def __len__(self) -> int:
         return len(self._rows)
 
     @overload
-    def __getitem__(self, at: int) -> str: ...
+    def __getitem__(self, at: int) -> Item: ...
     @overload
-    def __getitem__(self, at: slice) -> list[str]: ...
-    def __getitem__(self, at: int | slice) -> str | list[str]:
+    def __getitem__(self, at: slice) -> list[Item]: ...
+    def __getitem__(self, at: int | slice) -> Item | list[Item]:
         if isinstance(at, slice):
-            return list(map(self._text_at, self._rows[at]))
-        return self._text_at(self._rows[at])
+            return list(map(self._item_at, self._rows[at]))
+        return self._item_at(self._rows[at])
 
 
 class ArrayStore:
@@ -56,7 +56,7 @@ class ArrayStore:
 
     def texts(self, name: str) -> Sequence[str]:
         encoded, offsets = self.array(name).data, self.array(f"{name}_offsets").data
-        return ComputedTexts(
+        return ComputedList(
             len(offsets) - 1, lambda row: str(encoded[offsets[row] : offsets[row + 1]], "utf-8")
         )
 

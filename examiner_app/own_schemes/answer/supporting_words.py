@@ -6,7 +6,6 @@ import numpy as np
 
 from examiner_app.domain.arrays import Flags, Floats, Ints, top_k
 from examiner_app.domain.progress import chunks
-from examiner_app.own_schemes.correction import Inputs
 from examiner_app.own_schemes.features import WordsFeatures
 from examiner_app.own_schemes.matching import text_numbers
 from examiner_app.own_schemes.model import SchemeModel
@@ -18,7 +17,7 @@ _CANDIDATES, _SAMPLED, _STEM = 4000, 48, 5
 
 
 def supporting_words(
-    model: SchemeModel, patents: PatentSet, inputs: Inputs, classes: Flags
+    model: SchemeModel, patents: PatentSet, hits: Flags, classes: Flags
 ) -> dict[int, str]:
     """The rule's keywords first, then the words that raise the model's logit most. Unlike an
     explanation of one patent, these go by the model's mean slope over the class."""
@@ -34,7 +33,7 @@ def supporting_words(
         found = [(text_numbers(places), words, weights[words])]
         if rule := definition.rules[node]:
             places, words = index.keywords(rule, patents.in_place)
-            matched = inputs.hits[rows := text_numbers(places), node]
+            matched = hits[rows := text_numbers(places), node]
             found.append((rows, words, matched * (np.abs(weights).max() * 100 + weights[words])))
         rows, words, strengths = map(np.concatenate, zip(*found, strict=True))
         kept = classes[rows, node]

@@ -75,7 +75,7 @@ class Tags:
     @cached_property
     def words(self) -> dict[int, str]:
         """By row, the words that speak for each of its deepest classes."""
-        return supporting_words(self.model, self._seen, self._inputs, self.deepest)
+        return supporting_words(self.model, self._seen, self.hits, self.deepest)
 
     @cached_property
     def disagreements(self) -> Disagreements:
